@@ -1,0 +1,40 @@
+/*
+ * The fast path: which registers whole functions name, and what kinds of instruction they hold.
+ *
+ * Invariant: the result equals that of isa_decode() and isa_usage_add() run over the range from
+ * its start, up to its end or its first undecodable word. Branches are not followed.
+ */
+#ifndef WAVECHECK_READER_ISA_SCAN_H
+#define WAVECHECK_READER_ISA_SCAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "reader/isa/decode.h"
+
+struct isa_usage {
+    uint16_t vgprs, agprs, sgprs; /* one past the highest named */
+    uint16_t traits;              /* enum isa_trait bits of every instruction */
+    bool vcc;                     /* named or implied */
+    bool flat_scratch;            /* named as an operand; see also the traits */
+};
+
+struct isa_range {
+    /* Set by the caller. */
+    const uint8_t *code;
+    size_t size;
+    bool wave64;
+
+    /* Set by isa_scan(). */
+    struct isa_usage usage;
+    size_t decoded; /* the offset of the first undecodable word, or `size` */
+};
+
+/* Pass all the functions of a code object at once: they are read side by side. Thread-safe. */
+void isa_scan(const struct isa *isa, struct isa_range *ranges, size_t count);
+
+/* Raises `usage` by one instruction. */
+void isa_usage_add(struct isa_usage *usage, const struct isa_instruction *instruction);
+
+#endif
