@@ -31,7 +31,7 @@ enum isa_role {
     ISA_ROLE_SADDR,   /* the scalar base of a scalar, global or scratch access; likewise */
     ISA_ROLE_SRSRC,   /* a buffer or image descriptor */
     ISA_ROLE_SOFFSET, /* a register or a constant */
-    ISA_ROLE_OFFSET,  /* the constant offset of a scalar, flat or buffer access, in bytes */
+    ISA_ROLE_OFFSET,  /* of a scalar, flat or buffer access, in bytes; of a branch, in words */
     ISA_ROLE_OTHER,   /* carry-out, implicit VCC, sampler, the second half of a dual issue */
 };
 

@@ -1,0 +1,109 @@
+/*
+ * The generated tables, private to the decoder and the scan.
+ *
+ * A family is a decision tree. Each node picks a child by a field of the instruction; each leaf is
+ * a form, which lists the instruction's operand fields. Parts refer to each other by index, so the
+ * tables need no relocations.
+ */
+#ifndef WAVECHECK_READER_ISA_TABLE_H
+#define WAVECHECK_READER_ISA_TABLE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "reader/isa/isa.h"
+
+/* An operand code names a scalar register, a constant, or a vector register. */
+enum {
+    ISA_CODE_EXEC_LO = 126,
+    ISA_CODE_LITERAL64 = 254,
+    ISA_CODE_LITERAL32 = 255,
+    ISA_CODE_FIRST_VECTOR = 256,
+    ISA_NO_CODE = 512,
+    ISA_LOW_VGPRS = 256, /* all that a field can name */
+};
+
+enum isa_field_kind {
+    ISA_FIELD_CODE,
+    ISA_FIELD_AGPR, /* a code whose vector registers are AGPRs */
+    ISA_FIELD_SIGNED,
+    ISA_FIELD_UNSIGNED,
+};
+
+/* Its code or number is (bits << scale) + bias. An implied operand has no bits. */
+struct isa_field {
+    uint16_t bias;
+    uint8_t kind, position, bits, scale;
+    uint8_t role, access;
+    int8_t msb_slot;   /* the pair of bits of the high-VGPR mode that extends it, or -1 */
+    uint8_t widths[2]; /* in wave32 and wave64; 0 defers to the form's data_width */
+};
+
+struct isa_form {
+    uint16_t first_operand; /* in the family's operands */
+    uint16_t traits;
+    uint16_t data_width; /* the entry of a tree whose leaves are widths, or 0 */
+    uint8_t operand_count;
+    uint8_t length; /* without a literal; 0 for an unknown instruction */
+    uint8_t op;
+    uint8_t access_bytes;
+};
+
+struct isa_node {
+    uint16_t first_child;
+    uint8_t position, bits;
+};
+
+/* An entry is a node's index with this flag, or else a leaf. Leaf 0 is the unknown instruction. */
+enum { ISA_ENTRY_NODE = 0x8000 };
+
+struct isa {
+    const struct isa_field *fields;
+    const uint16_t *operands; /* indices of fields */
+    const struct isa_form *forms;
+    const struct isa_node *nodes;
+    const uint16_t *children; /* entries */
+    uint16_t root;
+    uint16_t sgprs; /* the codes below this are SGPRs */
+    uint16_t flat_scratch_code, null_code;
+    bool literal64, high_vgprs;
+    bool setreg_clobbers_msb; /* any write to MODE rewrites the high-VGPR mode */
+};
+
+/* So many bytes must be readable wherever an instruction's fields are extracted. */
+enum { ISA_WINDOW = 32 };
+
+static inline uint64_t isa_load64(const uint8_t *bytes)
+{
+    uint64_t value;
+    memcpy(&value, bytes, sizeof value);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    value = __builtin_bswap64(value);
+#endif
+    return value;
+}
+
+/* At most 32 bits. */
+static inline uint32_t isa_extract(const uint8_t *code, unsigned position, unsigned bits)
+{
+    return (uint32_t)(isa_load64(code + position / 8) >> position % 8 & ((1ULL << bits) - 1));
+}
+
+/* The leaf that `code` reaches from `entry`. */
+static inline unsigned isa_walk(const struct isa *isa, unsigned entry, const uint8_t *code)
+{
+    while (entry & ISA_ENTRY_NODE) {
+        const struct isa_node *node = &isa->nodes[entry - ISA_ENTRY_NODE];
+        entry = isa->children[node->first_child + isa_extract(code, node->position, node->bits)];
+    }
+    return entry;
+}
+
+static inline const struct isa_field *isa_form_field(const struct isa *isa,
+                                                     const struct isa_form *form, unsigned index)
+{
+    return &isa->fields[isa->operands[form->first_operand + index]];
+}
+
+#endif

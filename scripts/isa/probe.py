@@ -1,0 +1,135 @@
+"""Walks a family's layout and asks LLVM what each leaf really holds."""
+
+import re
+from typing import Callable, Sequence
+
+from alu_formats import alu_formats
+from families import Family
+from forms import Entry, Form, form_of, merge_waves, node
+from layout import ByName, Layout, Leaf, Switch
+from llvm import Disassembler, Llvm, Sample, registers
+from memory_formats import memory_formats
+
+
+def layout_of(family: Family) -> Switch:
+    return Switch(23, 9, alu_formats(family) + memory_formats(family))
+
+
+class Prober:
+    """Builds a family's decision tree. Subclasses say how one leaf is probed."""
+
+    def form(self, leaf: Leaf, word: int) -> Form | None:
+        raise NotImplementedError
+
+    def mnemonic(self, leaf: Leaf, word: int) -> str:
+        raise NotImplementedError
+
+    def tree(self, layout: Layout, word: int = 0) -> Entry:
+        if isinstance(layout, Leaf):
+            return self.form(layout, word)
+        if isinstance(layout, ByName):
+            matches = re.search(layout.pattern, self.mnemonic(layout.others, word))
+            return self.tree(layout.matching if matches else layout.others, word)
+        children: dict[int, Entry] = {}
+        for values, then in layout.cases:
+            child = self.tree(then, word | values[0] << layout.position)
+            for value in values:
+                children.setdefault(value, child)
+        return node(layout.position, layout.bits,
+                    [children.get(value) for value in range(1 << layout.bits)])
+
+
+def fillings(leaf: Leaf) -> list[list[int]]:
+    """For each field, ways to make it name a register that no other does, aligned for any use."""
+    result = []
+    for index, field in enumerate(leaf.fields):
+        value = 8 * (index + 1) >> field.scale
+        values = [256 + value, value] if field.bits == 9 else [value]
+        result.append([value << field.position for value in values])
+    return result
+
+
+def fill(disassemble: Callable[[int], Sample | None], leaf: Leaf, word: int) -> Sample | None:
+    """An instruction of this leaf in which every field that can name a register does."""
+    choices = fillings(leaf)
+    sources = sum(ways[0] for ways, field in zip(choices, leaf.fields) if field.bits == 9)
+    # Sources that must be VGPRs are invalid while their fields are zero.
+    for seed in leaf.seeds:
+        starts = [sum(ways[0] for ways in choices), 0]
+        if sources:
+            starts += partial_sources(leaf, choices)
+        for start in starts:
+            if sample := disassemble(word | seed | start):
+                return fill_rest(disassemble, leaf, sample, start)
+    return None
+
+
+def partial_sources(leaf: Leaf, choices: list[list[int]]) -> list[int]:
+    starts = [0]
+    for ways, field in zip(choices, leaf.fields):
+        if field.bits == 9:
+            starts += [start | ways[0] for start in starts]
+    return starts[:0:-1]
+
+
+def fill_rest(disassemble: Callable[[int], Sample | None], leaf: Leaf, sample: Sample,
+              filled: int) -> Sample:
+    for ways in fillings(leaf):
+        if filled & ways[0]:
+            continue
+        for way in ways:
+            better = disassemble(sample.word | way)
+            if better and better.mnemonic == sample.mnemonic:
+                sample = better
+                break
+    return sample
+
+
+def data_width_tree(disassemble: Disassembler, word: int,
+                    data_bits: Sequence[tuple[int, int]]) -> Entry:
+    """How many registers an image instruction's data takes, by dmask, tfe and d16."""
+    if not data_bits:
+        sample = disassemble(word)
+        return registers(sample.text)[0].width if sample else None
+    position, bits = data_bits[0]
+    cleared = word & ~(((1 << bits) - 1) << position)
+    return node(position, bits, [data_width_tree(disassemble, cleared | value << position,
+                                                 data_bits[1:]) for value in range(1 << bits)])
+
+
+def with_data_width(form: Form, widths: Entry) -> Form:
+    data = form.operands[0]._replace(widths=(0, 0))
+    return form._replace(operands=(data, *form.operands[1:]), data_width=widths)
+
+
+class DisassemblerProber(Prober):
+    def __init__(self, llvm: Llvm, family: Family) -> None:
+        self.family = family
+        self.disassemblers = [[Disassembler(llvm, processor, wave == 64) for wave in family.waves]
+                              for processor in family.probed]
+        self.data_widths: dict[str, Entry] = {}
+        self.samples: list[Sample] = []
+
+    def mnemonic(self, leaf: Leaf, word: int) -> str:
+        samples = (fill(by_wave[0], leaf, word) for by_wave in self.disassemblers)
+        return next((sample.mnemonic for sample in samples if sample), "")
+
+    def form(self, leaf: Leaf, word: int) -> Form | None:
+        forms = (self.processor_form(by_wave, leaf, word) for by_wave in self.disassemblers)
+        return next((form for form in forms if form), None)
+
+    def processor_form(self, by_wave: list[Disassembler], leaf: Leaf, word: int) -> Form | None:
+        sample = fill(by_wave[0], leaf, word)
+        if sample is None:
+            return None
+        form = form_of(leaf, sample, self.family.waves[0] == 64, self.family.high_vgprs)
+        wide = by_wave[1](sample.word) if len(by_wave) > 1 else None
+        if wide:
+            form = merge_waves(form, form_of(leaf, wide, True, self.family.high_vgprs))
+        self.samples.append(wide or sample)
+        if not sample.mnemonic.startswith("image_") or "bvh" in sample.mnemonic:
+            return form
+        if sample.mnemonic not in self.data_widths:
+            self.data_widths[sample.mnemonic] = data_width_tree(by_wave[0], sample.word,
+                                                                leaf.data_bits)
+        return with_data_width(form, self.data_widths[sample.mnemonic])

@@ -1,0 +1,130 @@
+/*
+ * Shows the differential tests what the decoder makes of machine code.
+ *
+ *   isa-dump PROCESSOR first|distinct < RECORDS
+ *
+ * A record is a 32-bit size, a 32-bit wave size and that many bytes of code. "first" prints the
+ * first instruction of each record. "distinct" prints every encoding in the records once, and fails
+ * if the scan and the decoder disagree on a record.
+ */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "reader/isa/decode.h"
+#include "reader/isa/scan.h"
+
+static void *checked(void *memory)
+{
+    if (!memory)
+        abort();
+    return memory;
+}
+
+static void print_instruction(const uint8_t *code, bool wave64, const struct isa_instruction *in)
+{
+    for (unsigned i = 0; i < in->length; i++)
+        printf("%02x", code[i]);
+    printf(" %d %u %" PRId64, wave64 ? 64 : 32, in->op, in->target);
+    for (unsigned i = 0; i < in->operand_count; i++) {
+        const struct isa_operand *operand = &in->operands[i];
+        if (operand->bank == ISA_BANK_CONSTANT)
+            printf(" %c%" PRId64, operand->role == ISA_ROLE_OFFSET ? '+' : '#', operand->value);
+        else
+            printf(" %c%u:%u", "vascfeo"[operand->bank], operand->first, operand->count);
+    }
+    putchar('\n');
+}
+
+static void print_first(const struct isa *isa, const struct isa_range *range)
+{
+    struct isa_decoder decoder = {.isa = isa, .wave64 = range->wave64};
+    struct isa_instruction instruction;
+    if (isa_decode(&decoder, range->code, range->size, &instruction))
+        print_instruction(range->code, range->wave64, &instruction);
+    else
+        puts("unknown");
+}
+
+/* Remembers the last encoding of each hash, so an encoding may come twice, but none is lost. */
+static bool is_new(const uint8_t *code, size_t length, bool wave64)
+{
+    enum { HASH_BITS = 22, KEY_WORDS = 3 };
+    static uint64_t seen[1 << HASH_BITS][KEY_WORDS];
+    uint64_t key[KEY_WORDS] = {0};
+    memcpy(key, code, length);
+    key[KEY_WORDS - 1] |= (uint64_t)(length + wave64) << 56;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < KEY_WORDS; i++)
+        hash = (hash ^ hash >> 32 ^ key[i]) * 0x9e3779b97f4a7c15;
+    uint64_t *slot = seen[hash >> (64 - HASH_BITS)];
+    bool known = memcmp(slot, key, sizeof key) == 0;
+    memcpy(slot, key, sizeof key);
+    return !known;
+}
+
+/* Returns the number of instructions, or exits if the decoder does not confirm the scan. */
+static size_t print_distinct(const struct isa *isa, const struct isa_range *range)
+{
+    struct isa_decoder decoder = {.isa = isa, .wave64 = range->wave64};
+    struct isa_instruction instruction;
+    struct isa_usage usage = {0};
+    size_t offset = 0;
+    size_t count = 0;
+    while (isa_decode(&decoder, range->code + offset, range->size - offset, &instruction)) {
+        if (is_new(range->code + offset, instruction.length, range->wave64))
+            print_instruction(range->code + offset, range->wave64, &instruction);
+        isa_usage_add(&usage, &instruction);
+        offset += instruction.length;
+        count++;
+    }
+    if (offset < range->size)
+        puts("unknown");
+    if (offset != range->decoded || memcmp(&usage, &range->usage, sizeof usage) != 0) {
+        fputs("isa-dump: the scan and the decoder disagree\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+    return count;
+}
+
+static bool read_record(struct isa_range *range)
+{
+    uint32_t header[2];
+    if (fread(header, sizeof header, 1, stdin) != 1)
+        return false;
+    uint8_t *code = checked(malloc(header[0]));
+    *range = (struct isa_range){
+        .code = code, .size = fread(code, 1, header[0], stdin), .wave64 = header[1] == 64};
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    const struct isa *isa = argc == 3 ? isa_for_processor(argv[1]) : NULL;
+    if (!isa) {
+        fputs("usage: isa-dump KNOWN-PROCESSOR first|distinct < RECORDS\n", stderr);
+        return EXIT_FAILURE;
+    }
+    bool distinct = strcmp(argv[2], "distinct") == 0;
+
+    enum { BATCH = 100 };
+    struct isa_range ranges[BATCH];
+    size_t count;
+    size_t instructions = 0;
+    do {
+        for (count = 0; count < BATCH && read_record(&ranges[count]);)
+            count++;
+        isa_scan(isa, ranges, count);
+        for (size_t i = 0; i < count; i++) {
+            if (distinct)
+                instructions += print_distinct(isa, &ranges[i]);
+            else
+                print_first(isa, &ranges[i]);
+            free((void *)ranges[i].code);
+        }
+    } while (count == BATCH);
+    if (distinct)
+        printf("%zu\n", instructions);
+    return EXIT_SUCCESS;
+}
