@@ -36,6 +36,7 @@ static bool read_inline_constant(const struct isa *isa, unsigned code, struct is
     return true;
 }
 
+/* Takes an operand's last register, as the scan does. */
 static enum isa_bank scalar_bank(const struct isa *isa, unsigned code)
 {
     if (code < isa->sgprs)
@@ -65,19 +66,22 @@ static int64_t immediate_value(const struct isa_field *field, uint32_t bits)
     return ((bits ^ sign) - sign) * (1 << field->scale);
 }
 
-/* Returns false if the operand runs past the last register. */
-static bool read_vector_register(const struct isa_decoder *decoder, const struct isa_field *field,
+static void read_vector_register(const struct isa_decoder *decoder, const struct isa_field *field,
                                  unsigned index, struct isa_operand *operand)
 {
     if (field->msb_slot >= 0)
         index += (decoder->vgpr_msb >> 2 * field->msb_slot & 3) * ISA_LOW_VGPRS;
     operand->bank = field->kind == ISA_FIELD_AGPR ? ISA_BANK_AGPR : ISA_BANK_VGPR;
     operand->first = (uint16_t)index;
-    return index + operand->count <= (decoder->isa->high_vgprs ? 4 : 1) * ISA_LOW_VGPRS;
+
+    /* An operand that runs past the last register names nothing there. */
+    unsigned room = (decoder->isa->high_vgprs ? 4 : 1) * ISA_LOW_VGPRS - index;
+    if (operand->count > room)
+        operand->count = (uint8_t)room;
 }
 
-/* Completes an operand whose role, access and count are set. Returns false if it is invalid. */
-static bool read_operand(const struct isa_decoder *decoder, const struct isa_field *field,
+/* Completes an operand whose role, access and count are set. */
+static void read_operand(const struct isa_decoder *decoder, const struct isa_field *field,
                          const uint8_t *code, struct isa_instruction *instruction,
                          struct isa_operand *operand)
 {
@@ -86,19 +90,19 @@ static bool read_operand(const struct isa_decoder *decoder, const struct isa_fie
     operand->bank = ISA_BANK_CONSTANT;
     if (field->kind == ISA_FIELD_SIGNED || field->kind == ISA_FIELD_UNSIGNED) {
         operand->value = immediate_value(field, bits);
-        return true;
+        return;
     }
 
     unsigned name = (bits << field->scale) + field->bias;
-    if (name >= ISA_CODE_FIRST_VECTOR)
-        return read_vector_register(decoder, field, name - ISA_CODE_FIRST_VECTOR, operand);
-    if (literal_size(isa, name)) {
+    if (name >= ISA_CODE_FIRST_VECTOR) {
+        read_vector_register(decoder, field, name - ISA_CODE_FIRST_VECTOR, operand);
+    } else if (literal_size(isa, name)) {
         read_literal(code, literal_size(isa, name), instruction, operand);
     } else if (!read_inline_constant(isa, name, operand)) {
-        operand->bank = (uint8_t)scalar_bank(isa, name);
+        bool is_valid = field->kind != ISA_FIELD_AGPR; /* an AGPR's field names no SGPR */
+        operand->bank = is_valid ? scalar_bank(isa, name + operand->count - 1) : ISA_BANK_OTHER;
         operand->first = (uint16_t)name;
     }
-    return true;
 }
 
 static int64_t branch_target(const struct isa_instruction *instruction)
@@ -183,11 +187,12 @@ static bool decode_window(const struct isa_decoder *decoder, const uint8_t *code
         unsigned width = field->widths[decoder->wave64];
         if (width == 0)
             width = isa_walk(isa, form->data_width, code);
+        if (width == 0)
+            return false;
         struct isa_operand *operand = &instruction->operands[i];
         *operand = (struct isa_operand){
             .count = (uint8_t)width, .role = field->role, .access = field->access};
-        if (width == 0 || !read_operand(decoder, field, code, instruction, operand))
-            return false;
+        read_operand(decoder, field, code, instruction, operand);
     }
     instruction->length += instruction->literal_size;
     instruction->target = branch_target(instruction);

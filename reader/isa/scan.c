@@ -1,38 +1,303 @@
+/*
+ * An instruction's start is known only once the one before is decoded, some 40 cycles later. So
+ * several ranges are read side by side, as streams, a round at a time. A round only logs each
+ * instruction's lanes; a second loop then folds the log into each bank's peak. Whatever lanes
+ * cannot read, and the last bytes of each range, go to the decoder.
+ */
 #include "reader/isa/scan.h"
 
-static void raise_count(uint16_t *count, const struct isa_operand *operand)
+#include "reader/isa/plan.h"
+
+enum { STREAMS = 6, ROUNDS = 64, CACHE_LINE = 64, PREFETCH_BYTES = 16384 };
+
+enum bank { SGPRS, FLAT_SCRATCH, VCC, VGPRS, AGPRS, BANK_COUNT };
+
+/* The lanes of all streams. */
+union row {
+    lanes of[STREAMS];
+    wide_lanes wide[STREAMS * sizeof(lanes) / sizeof(wide_lanes)];
+};
+
+struct stream {
+    const uint8_t *next;  /* NULL once there is no range left for it */
+    const uint8_t *limit; /* the last place where PLAN_MAX_LENGTH bytes remain */
+    struct isa_range *range;
+    uint32_t step; /* the walk for the instruction at `next` */
+};
+
+struct scanner {
+    union row log[ROUNDS];
+    /*
+     * A bank's lift takes its last code to UINT16_MAX, and makes higher codes wrap around to small
+     * numbers. The peak of the lifted codes is thus the highest code that is not past the bank.
+     */
+    union row peaks[BANK_COUNT];
+    union row traits;
+    uint16_t lifts[BANK_COUNT];
+
+    struct stream streams[STREAMS];
+    unsigned busy_streams;
+    struct isa_range *waiting, *end;
+    const struct isa *isa;
+    const uint32_t *plan;
+    bool wave64;
+    uintptr_t prefetched;
+};
+
+/* Returns false at the end of the range, or at an undecodable word. */
+static bool decode_next(struct isa_decoder *decoder, struct isa_range *range)
 {
-    if (*count < operand->first + operand->count)
-        *count = (uint16_t)(operand->first + operand->count);
+    struct isa_instruction instruction;
+    if (range->decoded == range->size || !isa_decode(decoder, range->code + range->decoded,
+                                                     range->size - range->decoded, &instruction))
+        return false;
+    isa_usage_add(&range->usage, &instruction);
+    range->decoded += instruction.length;
+    return true;
 }
 
-void isa_usage_add(struct isa_usage *usage, const struct isa_instruction *instruction)
+static void decode_range(const struct isa *isa, struct isa_range *range)
 {
-    usage->traits |= instruction->traits;
-    for (unsigned i = 0; i < instruction->operand_count; i++) {
-        const struct isa_operand *operand = &instruction->operands[i];
-        if (operand->bank == ISA_BANK_VGPR)
-            raise_count(&usage->vgprs, operand);
-        else if (operand->bank == ISA_BANK_AGPR)
-            raise_count(&usage->agprs, operand);
-        else if (operand->bank == ISA_BANK_SGPR)
-            raise_count(&usage->sgprs, operand);
-        usage->vcc |= operand->bank == ISA_BANK_VCC;
-        usage->flat_scratch |= operand->bank == ISA_BANK_FLAT_SCRATCH;
+    struct isa_decoder decoder = {.isa = isa, .wave64 = range->wave64};
+    range->usage = (struct isa_usage){0};
+    range->decoded = 0;
+    while (decode_next(&decoder, range))
+        continue;
+}
+
+LANES_INLINE uint32_t follow(const uint32_t *plan, uint32_t step, uint64_t word)
+{
+    return plan[(step >> PLAN_INDEX_SHIFT) + bit_field(word, step)];
+}
+
+/* Three steps from the root reach nearly every form. */
+LANES_INLINE void stream_walk(struct stream *stream, const uint32_t *plan, const uint8_t *code)
+{
+    uint64_t word = isa_load64(code);
+    uint32_t step = plan[(uint32_t)word >> PLAN_ROOT_SHIFT];
+    stream->step = follow(plan, follow(plan, follow(plan, step, word), word), word);
+}
+
+/* Whether any of the fields that can ask for a literal is zero in `word`. */
+LANES_INLINE bool has_zero_field(const struct plan_form *form, uint64_t word)
+{
+    return (word - form->low_bits) & ~word & form->high_bits;
+}
+
+/* Logs one instruction. Returns false if the stream needs the decoder next. */
+LANES_INLINE bool stream_advance(struct stream *stream, const uint32_t *plan, bool literal64,
+                                 lanes *logged)
+{
+    const uint8_t *code = stream->next;
+    uint64_t word = isa_load64(code);
+    uint32_t step = stream->step;
+    for (; __builtin_expect((uint16_t)step != 0, 0); step = follow(plan, step, word))
+        if ((uint16_t)step == PLAN_FOR_DECODER) {
+            *logged = PLAN_NO_OPERANDS;
+            return false;
+        }
+
+    const struct plan_form *form = (const void *)&plan[step >> PLAN_INDEX_SHIFT];
+    uint64_t against_literal = word ^ form->literal_codes;
+    /* The code of a 64-bit literal differs from that of a 32-bit one in its lowest bit. */
+    if (literal64 && has_zero_field(form, against_literal ^ form->low_bits)) {
+        *logged = PLAN_NO_OPERANDS;
+        return false;
     }
+    lanes fields = lanes_pick(code, form->bytes) * form->multiplier >> PLAN_FIELD_SHIFT;
+    *logged = lanes_add_bytes(fields & form->mask, form->addend);
+
+    code += form->lengths[has_zero_field(form, against_literal)];
+    stream->next = code;
+    if (__builtin_expect(code > stream->limit, 0))
+        return false;
+    stream_walk(stream, plan, code);
+    return true;
+}
+
+/* Fills the log until some streams, whose bits are set in `stuck`, need the decoder. */
+LANES_INLINE unsigned run_rounds(struct scanner *scanner, bool literal64, unsigned *stuck)
+{
+    const uint32_t *plan = scanner->plan;
+    unsigned rounds = 0;
+    for (*stuck = 0; rounds < ROUNDS && !*stuck; rounds++) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may point outside every range */
+        __builtin_prefetch((const void *)scanner->prefetched, 0, 2);
+        scanner->prefetched += CACHE_LINE;
+#pragma GCC unroll 16
+        for (unsigned i = 0; i < STREAMS; i++) {
+            struct stream *stream = &scanner->streams[i];
+            if (__builtin_expect(stream->next != NULL, 1) &&
+                !stream_advance(stream, plan, literal64, &scanner->log[rounds].of[i]))
+                *stuck |= 1U << i;
+        }
+    }
+    return rounds;
+}
+
+LANES_INLINE void fold_log(struct scanner *scanner, unsigned rounds)
+{
+    for (size_t column = 0; column < sizeof(union row) / sizeof(wide_lanes); column++) {
+        wide_lanes traits = scanner->traits.wide[column];
+        wide_lanes peaks[BANK_COUNT];
+#pragma GCC unroll 8
+        for (unsigned bank = 0; bank < BANK_COUNT; bank++)
+            peaks[bank] = scanner->peaks[bank].wide[column];
+        for (unsigned round = 0; round < rounds; round++) {
+            wide_lanes codes = scanner->log[round].wide[column];
+            traits |= codes;
+#pragma GCC unroll 8
+            for (unsigned bank = 0; bank < AGPRS; bank++)
+                peaks[bank] = lanes_max(peaks[bank], codes + scanner->lifts[bank]);
+            peaks[AGPRS] = lanes_max(peaks[AGPRS], codes); /* the highest codes need no lift */
+        }
+#pragma GCC unroll 8
+        for (unsigned bank = 0; bank < BANK_COUNT; bank++)
+            scanner->peaks[bank].wide[column] = peaks[bank];
+        scanner->traits.wide[column] = traits;
+    }
+}
+
+/* Keeps the prefetch in the ranges that will be read next, which mostly follow each other. */
+static void steer_prefetch(struct scanner *scanner)
+{
+    if (scanner->waiting == scanner->end)
+        return;
+    uintptr_t start = (uintptr_t)scanner->waiting->code;
+    if (scanner->prefetched < start)
+        scanner->prefetched = start;
+    if (scanner->prefetched > start + PREFETCH_BYTES)
+        scanner->prefetched = start + PREFETCH_BYTES;
+}
+
+/* Gives the stream the next range of this wave size, if there is one. */
+LANES_TARGET static void stream_start(struct scanner *scanner, unsigned index)
+{
+    struct stream *stream = &scanner->streams[index];
+    stream->next = NULL;
+    while (!stream->next && scanner->waiting < scanner->end) {
+        struct isa_range *range = scanner->waiting++;
+        if (range->wave64 != scanner->wave64)
+            continue;
+        if (range->size < PLAN_MAX_LENGTH) {
+            decode_range(scanner->isa, range);
+            continue;
+        }
+        range->usage = (struct isa_usage){0};
+        *stream = (struct stream){.next = range->code,
+                                  .limit = range->code + range->size - PLAN_MAX_LENGTH,
+                                  .range = range};
+        stream_walk(stream, scanner->plan, stream->next);
+        scanner->busy_streams++;
+    }
+    for (unsigned bank = 0; bank < BANK_COUNT; bank++)
+        scanner->peaks[bank].of[index] = (lanes){0};
+    scanner->traits.of[index] = (lanes){0};
+}
+
+/* One past the highest register of a bank that a stream has logged, counted from `first_code`. */
+static uint16_t registers_logged(const struct scanner *scanner, unsigned index, enum bank bank,
+                                 unsigned first_code)
+{
+    lanes peaks = scanner->peaks[bank].of[index];
+    unsigned peak = 0;
+    for (unsigned lane = 0; lane < PLAN_TRAITS_LANE; lane++)
+        peak = peaks[lane] > peak ? peaks[lane] : peak;
+    unsigned first = first_code + scanner->lifts[bank];
+    return peak < first ? 0 : (uint16_t)(peak - first + 1);
+}
+
+static uint16_t larger(uint16_t a, uint16_t b)
+{
+    return a > b ? a : b;
+}
+
+static void stream_finish(struct scanner *scanner, unsigned index)
+{
+    const struct isa *isa = scanner->isa;
+    struct isa_range *range = scanner->streams[index].range;
+    uint16_t sgprs = registers_logged(scanner, index, SGPRS, 0);
+    uint16_t vgprs = registers_logged(scanner, index, VGPRS, ISA_CODE_FIRST_VECTOR);
+    uint16_t agprs = registers_logged(scanner, index, AGPRS, ISA_CODE_FIRST_VECTOR + PLAN_AGPR);
+
+    struct isa_usage *usage = &range->usage;
+    usage->sgprs = larger(usage->sgprs, sgprs);
+    usage->vgprs = larger(usage->vgprs, vgprs);
+    usage->agprs = larger(usage->agprs, agprs);
+    usage->traits |= scanner->traits.of[index][PLAN_TRAITS_LANE];
+    usage->vcc |= registers_logged(scanner, index, VCC, ISA_VCC_LO) > 0;
+    usage->flat_scratch |= registers_logged(scanner, index, FLAT_SCRATCH, isa->flat_scratch_code) > 0;
+
+    /* A lane stops at v255, though on gfx1250 an operand may run on from there. */
+    if (isa->high_vgprs && vgprs == ISA_LOW_VGPRS)
+        decode_range(isa, range);
+    scanner->busy_streams--;
+}
+
+/* Decodes until lanes can take over again; or to the end, and then starts another range. */
+LANES_TARGET static void stream_decode(struct scanner *scanner, unsigned index)
+{
+    struct stream *stream = &scanner->streams[index];
+    struct isa_range *range = stream->range;
+    struct isa_decoder decoder = {.isa = scanner->isa, .wave64 = range->wave64};
+    range->decoded = (size_t)(stream->next - range->code);
+    while (decode_next(&decoder, range)) {
+        stream->next = range->code + range->decoded;
+        if (decoder.vgpr_msb == 0 && stream->next <= stream->limit) {
+            stream_walk(stream, scanner->plan, stream->next);
+            return;
+        }
+    }
+    stream_finish(scanner, index);
+    stream_start(scanner, index);
+}
+
+LANES_TARGET static void scanner_run(struct scanner *scanner)
+{
+    for (unsigned i = 0; i < STREAMS; i++)
+        stream_start(scanner, i);
+    while (scanner->busy_streams > 0) {
+        steer_prefetch(scanner);
+        unsigned stuck;
+        unsigned rounds = scanner->isa->literal64 ? run_rounds(scanner, true, &stuck)
+                                                  : run_rounds(scanner, false, &stuck);
+        fold_log(scanner, rounds);
+        for (; stuck; stuck &= stuck - 1)
+            stream_decode(scanner, (unsigned)__builtin_ctz(stuck));
+    }
+}
+
+/* Scans those of the ranges that have the first one's wave size. */
+static void scan_wave_size(const struct isa *isa, struct isa_range *first, struct isa_range *end)
+{
+    bool wave64 = first->wave64;
+    const uint32_t *plan = lanes_are_supported() ? plan_get(isa, wave64) : NULL;
+    if (!plan) {
+        for (struct isa_range *range = first; range < end; range++)
+            if (range->wave64 == wave64)
+                decode_range(isa, range);
+        return;
+    }
+    struct scanner scanner = {
+        .lifts = {[SGPRS] = (uint16_t)-isa->sgprs,
+                  [FLAT_SCRATCH] = (uint16_t)-(isa->flat_scratch_code + 2),
+                  [VCC] = (uint16_t)-(ISA_VCC_LO + 2),
+                  [VGPRS] = (uint16_t)-(ISA_CODE_FIRST_VECTOR + ISA_LOW_VGPRS)},
+        .waiting = first,
+        .end = end,
+        .isa = isa,
+        .plan = plan,
+        .wave64 = wave64,
+    };
+    scanner_run(&scanner);
 }
 
 void isa_scan(const struct isa *isa, struct isa_range *ranges, size_t count)
 {
-    for (struct isa_range *range = ranges; range < ranges + count; range++) {
-        struct isa_decoder decoder = {.isa = isa, .wave64 = range->wave64};
-        struct isa_instruction instruction;
-        range->usage = (struct isa_usage){0};
-        range->decoded = 0;
-        while (isa_decode(&decoder, range->code + range->decoded, range->size - range->decoded,
-                          &instruction)) {
-            isa_usage_add(&range->usage, &instruction);
-            range->decoded += instruction.length;
+    bool scanned[2] = {false, false};
+    for (size_t i = 0; i < count; i++)
+        if (!scanned[ranges[i].wave64]) {
+            scan_wave_size(isa, &ranges[i], ranges + count);
+            scanned[ranges[i].wave64] = true;
         }
-    }
 }

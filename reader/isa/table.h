@@ -20,7 +20,7 @@ enum {
     ISA_CODE_LITERAL64 = 254,
     ISA_CODE_LITERAL32 = 255,
     ISA_CODE_FIRST_VECTOR = 256,
-    ISA_NO_CODE = 512,
+    ISA_NO_CODE = 0x400,
     ISA_LOW_VGPRS = 256, /* all that a field can name */
 };
 
@@ -64,7 +64,8 @@ struct isa {
     const struct isa_form *forms;
     const struct isa_node *nodes;
     const uint16_t *children; /* entries */
-    uint16_t root;
+    uint32_t *_Atomic *plans; /* the scan's, for wave32 and wave64; built on first use */
+    uint16_t form_count, root;
     uint16_t sgprs; /* the codes below this are SGPRs */
     uint16_t flat_scratch_code, null_code;
     bool literal64, high_vgprs;

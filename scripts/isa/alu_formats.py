@@ -123,8 +123,11 @@ def scaled_matrix(family: Family, alone: Leaf) -> Layout:
         takes_scales = Switch(64 + 11, 1, [([0], alone), ([1], matrix(family, fused, 64))])
         top, bits, tails = "110100111", 7, {0x2d: takes_scales, 0x2e: takes_scales}
     else:
-        fused = replace(fused, seeds=[0x100 << 50 | seed << 64 for seed in OP_SEL_HI])
-        top, bits, tails = "11001100", 8, {0x33: matrix(family, fused, 64), 0x88: fused}
+        no_src2 = 0x80 << 50
+        top, bits, tails = "11001100", 8, {
+            0x33: matrix(family, replace(fused, seeds=[no_src2]), 64),
+            0x88: replace(fused, seeds=[no_src2 | OP_SEL_HI[-1] << 64]),
+        }
     opcode = Switch(64 + 16, bits, [*(([op], tail) for op, tail in tails.items()),
                                     (range(1 << bits), alone)])
     return Switch(64 + 23, 9, [(prefix(top), opcode), (range(512), alone)])

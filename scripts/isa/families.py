@@ -41,7 +41,7 @@ FAMILIES = [
     Family("gfx11", 11, r"gfx11[05].|gfx11-generic", ("gfx1150", "gfx1100"), (32, 64)),
     Family("gfx1170", 11, r"gfx117.|gfx11-7-generic", ("gfx1170",), (32, 64)),
     Family("gfx12", 12, r"gfx120.|gfx12-generic", ("gfx1200",), (32, 64)),
-    Family("gfx1250", 12, r"gfx1250|gfx12-5-generic", ("gfx1251", "gfx1250"), (32,),
+    Family("gfx1250", 12, r"gfx1250|gfx12-5-generic", ("gfx1250", "gfx1251"), (32,),
            literal64=True, high_vgprs=True, setreg_clobbers_msb=True),
     Family("gfx1251", 12, r"gfx1251", (), (32,), literal64=True, high_vgprs=True,
            table_of="gfx1250"),

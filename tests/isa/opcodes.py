@@ -14,7 +14,7 @@ from pathlib import Path
 
 from compare import Llvm, Sample, argument_parser, difference, dump, llvm_or_skip
 from families import FAMILIES, family_of
-from llvm import WORD_BYTES, Disassembler, registers
+from llvm import Disassembler, registers
 
 ROUNDS = 20
 # Operand codes that mean something special: vcc, null or off, DPP, SDWA, literals, a VGPR.
@@ -118,8 +118,7 @@ def overruns_bank(processor: str, sample: Sample) -> bool:
 
 
 def check(program: Path, llvm: Llvm, processor: str, wave: int, samples: list[Sample]) -> int:
-    lines = dump(program, processor, "first",
-                 ((sample.word.to_bytes(WORD_BYTES, "little"), wave) for sample in samples))
+    lines = dump(program, processor, "first", ((sample.code, wave) for sample in samples))
     offset_unit = 4 if family_of(processor).generation == 7 else 1
     suspects = [(what, line, sample) for line, sample in zip(lines, samples, strict=True)
                 if (what := difference(line, sample, offset_unit))]

@@ -1,0 +1,91 @@
+/*
+ * Eight 16-bit lanes, one for each operand of an instruction, and the few operations of the scan
+ * that compilers do not find by themselves. Nothing else in the scan knows the host's processor.
+ */
+#ifndef WAVECHECK_READER_ISA_LANES_H
+#define WAVECHECK_READER_ISA_LANES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { LANE_COUNT = 8, LANE_BYTES = 16 };
+
+typedef uint16_t lanes __attribute__((vector_size(LANE_BYTES)));
+
+/* The lanes of as many instructions as fit a register. Functions that use them are LANES_TARGET. */
+#if defined(__x86_64__) && !defined(ISA_PORTABLE_LANES)
+#include <immintrin.h>
+
+#define LANES_TARGET __attribute__((target("avx2,bmi,bmi2")))
+#define LANES_INLINE LANES_TARGET __attribute__((always_inline)) static inline
+
+typedef uint16_t wide_lanes __attribute__((vector_size(2 * LANE_BYTES), may_alias));
+
+static inline bool lanes_are_supported(void)
+{
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+}
+
+/* Each byte of `indices` picks one of the 16 at `bytes`. */
+LANES_INLINE lanes lanes_pick(const uint8_t *bytes, lanes indices)
+{
+    return (lanes)_mm_shuffle_epi8(_mm_loadu_si128((const void *)bytes), (__m128i)indices);
+}
+
+/* Byte by byte, stopping at 255. */
+LANES_INLINE lanes lanes_add_bytes(lanes a, lanes b)
+{
+    return (lanes)_mm_adds_epu8((__m128i)a, (__m128i)b);
+}
+
+LANES_INLINE wide_lanes lanes_max(wide_lanes a, wide_lanes b)
+{
+    return (wide_lanes)_mm256_max_epu16((__m256i)a, (__m256i)b);
+}
+
+/* The low byte of `where` is the field's position, and the next byte its size. */
+LANES_INLINE uint64_t bit_field(uint64_t word, uint64_t where)
+{
+    return __bextr_u64(word, where);
+}
+
+#else
+
+#define LANES_TARGET
+#define LANES_INLINE __attribute__((always_inline)) static inline
+
+typedef uint16_t wide_lanes __attribute__((vector_size(LANE_BYTES), may_alias));
+
+static inline bool lanes_are_supported(void)
+{
+    return true;
+}
+
+LANES_INLINE lanes lanes_pick(const uint8_t *bytes, lanes indices)
+{
+    lanes picked = {0};
+    for (unsigned i = 0; i < LANE_COUNT; i++)
+        picked[i] = (uint16_t)(bytes[indices[i] & 0xff] | bytes[indices[i] >> 8] << 8);
+    return picked;
+}
+
+LANES_INLINE lanes lanes_add_bytes(lanes a, lanes b)
+{
+    typedef uint8_t bytes __attribute__((vector_size(LANE_BYTES)));
+    bytes sum = (bytes)a + (bytes)b;
+    return (lanes)(sum | (bytes)(sum < (bytes)a));
+}
+
+LANES_INLINE wide_lanes lanes_max(wide_lanes a, wide_lanes b)
+{
+    wide_lanes a_wins = (wide_lanes)(a > b);
+    return (a & a_wins) | (b & ~a_wins);
+}
+
+LANES_INLINE uint64_t bit_field(uint64_t word, uint64_t where)
+{
+    return word >> (where & 63) & ((1ULL << (where >> 8 & 63)) - 1);
+}
+
+#endif
+#endif
