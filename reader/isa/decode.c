@@ -70,7 +70,7 @@ static void read_vector_register(const struct isa_decoder *decoder, const struct
                                  unsigned index, struct isa_operand *operand)
 {
     if (field->msb_slot >= 0)
-        index += (decoder->vgpr_msb >> 2 * field->msb_slot & 3) * ISA_LOW_VGPRS;
+        index += ((unsigned)decoder->vgpr_msb >> 2 * field->msb_slot & 3) * ISA_LOW_VGPRS;
     operand->bank = field->kind == ISA_FIELD_AGPR ? ISA_BANK_AGPR : ISA_BANK_VGPR;
     operand->first = (uint16_t)index;
 
@@ -100,7 +100,8 @@ static void read_operand(const struct isa_decoder *decoder, const struct isa_fie
         read_literal(code, literal_size(isa, name), instruction, operand);
     } else if (!read_inline_constant(isa, name, operand)) {
         bool is_valid = field->kind != ISA_FIELD_AGPR; /* an AGPR's field names no SGPR */
-        operand->bank = is_valid ? scalar_bank(isa, name + operand->count - 1) : ISA_BANK_OTHER;
+        operand->bank =
+            (uint8_t)(is_valid ? scalar_bank(isa, name + operand->count - 1) : ISA_BANK_OTHER);
         operand->first = (uint16_t)name;
     }
 }

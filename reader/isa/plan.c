@@ -92,7 +92,8 @@ static uint32_t *plan_build(const struct isa *isa, bool wave64)
     for (size_t i = 0; i < isa->form_count; i++) {
         struct plan_form *form = (void *)&plan[form_index(i)];
         bool readable = fill_form(form, isa, &isa->forms[i], wave64);
-        form->step = (uint32_t)form_index(i) << PLAN_INDEX_SHIFT | (readable ? 0 : PLAN_FOR_DECODER);
+        form->step =
+            (uint32_t)form_index(i) << PLAN_INDEX_SHIFT | (readable ? 0 : PLAN_FOR_DECODER);
     }
     for (size_t i = 0; i < root->first_child; i++)
         plan[form_index(isa->form_count) + i] = step_for(plan, isa, isa->children[i]);

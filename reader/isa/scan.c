@@ -226,7 +226,8 @@ static void stream_finish(struct scanner *scanner, unsigned index)
     usage->agprs = larger(usage->agprs, agprs);
     usage->traits |= scanner->traits.of[index][PLAN_TRAITS_LANE];
     usage->vcc |= registers_logged(scanner, index, VCC, ISA_VCC_LO) > 0;
-    usage->flat_scratch |= registers_logged(scanner, index, FLAT_SCRATCH, isa->flat_scratch_code) > 0;
+    usage->flat_scratch |=
+        registers_logged(scanner, index, FLAT_SCRATCH, isa->flat_scratch_code) > 0;
 
     /* A lane stops at v255, though on gfx1250 an operand may run on from there. */
     if (isa->high_vgprs && vgprs == ISA_LOW_VGPRS)
@@ -280,9 +281,9 @@ static void scan_wave_size(const struct isa *isa, struct isa_range *first, struc
     }
     struct scanner scanner = {
         .lifts = {[SGPRS] = (uint16_t)-isa->sgprs,
-                  [FLAT_SCRATCH] = (uint16_t)-(isa->flat_scratch_code + 2),
-                  [VCC] = (uint16_t)-(ISA_VCC_LO + 2),
-                  [VGPRS] = (uint16_t)-(ISA_CODE_FIRST_VECTOR + ISA_LOW_VGPRS)},
+                  [FLAT_SCRATCH] = (uint16_t) - (isa->flat_scratch_code + 2),
+                  [VCC] = (uint16_t) - (ISA_VCC_LO + 2),
+                  [VGPRS] = (uint16_t) - (ISA_CODE_FIRST_VECTOR + ISA_LOW_VGPRS)},
         .waiting = first,
         .end = end,
         .isa = isa,

@@ -1,10 +1,10 @@
 /*
  * Shows the differential tests what the decoder makes of machine code.
  *
- *   isa-dump PROCESSOR first|distinct < RECORDS
+ *   isa-dump PROCESSOR last|distinct < RECORDS
  *
- * A record is a 32-bit size, a 32-bit wave size and that many bytes of code. "first" prints the
- * first instruction of each record. "distinct" prints every encoding in the records once, and fails
+ * A record is a 32-bit size, a 32-bit wave size and that many bytes of code. "last" prints the
+ * last instruction of each record. "distinct" prints every encoding in the records once, and fails
  * if the scan and the decoder disagree on a record.
  */
 #include <inttypes.h>
@@ -32,19 +32,23 @@ static void print_instruction(const uint8_t *code, bool wave64, const struct isa
         if (operand->bank == ISA_BANK_CONSTANT)
             printf(" %c%" PRId64, operand->role == ISA_ROLE_OFFSET ? '+' : '#', operand->value);
         else
-            printf(" %c%u:%u", "vascfeo"[operand->bank], operand->first, operand->count);
+            printf(" %c%u:%u", "vascfeo"[operand->bank], operand -> first, operand -> count);
     }
     putchar('\n');
 }
 
-static void print_first(const struct isa *isa, const struct isa_range *range)
+static void print_last(const struct isa *isa, const struct isa_range *range)
 {
     struct isa_decoder decoder = {.isa = isa, .wave64 = range->wave64};
     struct isa_instruction instruction;
-    if (isa_decode(&decoder, range->code, range->size, &instruction))
-        print_instruction(range->code, range->wave64, &instruction);
-    else
-        puts("unknown");
+    for (size_t offset = 0;
+         isa_decode(&decoder, range->code + offset, range->size - offset, &instruction);
+         offset += instruction.length)
+        if (offset + instruction.length == range->size) {
+            print_instruction(range->code + offset, range->wave64, &instruction);
+            return;
+        }
+    puts("unknown");
 }
 
 /* Remembers the last encoding of each hash, so an encoding may come twice, but none is lost. */
@@ -103,7 +107,7 @@ int main(int argc, char **argv)
 {
     const struct isa *isa = argc == 3 ? isa_for_processor(argv[1]) : NULL;
     if (!isa) {
-        fputs("usage: isa-dump KNOWN-PROCESSOR first|distinct < RECORDS\n", stderr);
+        fputs("usage: isa-dump KNOWN-PROCESSOR last|distinct < RECORDS\n", stderr);
         return EXIT_FAILURE;
     }
     bool distinct = strcmp(argv[2], "distinct") == 0;
@@ -120,7 +124,7 @@ int main(int argc, char **argv)
             if (distinct)
                 instructions += print_distinct(isa, &ranges[i]);
             else
-                print_first(isa, &ranges[i]);
+                print_last(isa, &ranges[i]);
             free((void *)ranges[i].code);
         }
     } while (count == BATCH);

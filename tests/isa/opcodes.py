@@ -118,7 +118,7 @@ def overruns_bank(processor: str, sample: Sample) -> bool:
 
 
 def check(program: Path, llvm: Llvm, processor: str, wave: int, samples: list[Sample]) -> int:
-    lines = dump(program, processor, "first", ((sample.code, wave) for sample in samples))
+    lines = dump(program, processor, "last", ((sample.code, wave) for sample in samples))
     offset_unit = 4 if family_of(processor).generation == 7 else 1
     suspects = [(what, line, sample) for line, sample in zip(lines, samples, strict=True)
                 if (what := difference(line, sample, offset_unit))]
@@ -143,7 +143,7 @@ def main() -> int:
     llvm = llvm_or_skip(arguments.clang23)
 
     for processor in llvm.processors():
-        dump(arguments.isa_dump, processor, "first", [])  # fails for an unknown one
+        dump(arguments.isa_dump, processor, "last", [])  # fails for an unknown one
     processors = arguments.processors or [family.probed[0] for family in FAMILIES if family.probed]
     if processors == ["all"]:
         processors = [name for name in llvm.processors() if name.startswith("gfx")]
