@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.21)
+project(wavecheck VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Validator and call-graph analyzer for AMDGPU code objects")
+
+option(WAVECHECK_TESTS "Build the tests, which need LLVM and Criterion" OFF)
+option(WAVECHECK_WERROR "Treat compiler warnings as errors" OFF)
+set(WAVECHECK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla
+                    $<$<BOOL:${WAVECHECK_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE)
+if(WAVECHECK_SANITIZE)
+    add_compile_options(-fsanitize=${WAVECHECK_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${WAVECHECK_SANITIZE})
+endif()
+
+include(GNUInstallDirs)
+include(cmake/libraries.cmake)
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(GLOB spec_chapters CONFIGURE_DEPENDS spec/*.md)
+add_custom_command(
+    OUTPUT ${generated}/rule_rows.inc
+    BYPRODUCTS ${generated}/rule_ids.inc
+    COMMAND ${CMAKE_COMMAND} -DSPEC=${PROJECT_SOURCE_DIR}/spec -DOUT=${generated}
+            -P ${PROJECT_SOURCE_DIR}/cmake/embed_rules.cmake
+    DEPENDS ${spec_chapters} cmake/embed_rules.cmake
+    COMMENT "Deriving the rule table from the specification")
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
+     base/*.c reader/*.c callgraph/*.c validate/*.c finalize/*.c report/*.c)
+add_library(wavecheck_core STATIC ${core_sources} ${generated}/rule_rows.inc)
+target_include_directories(wavecheck_core PUBLIC ${PROJECT_SOURCE_DIR} ${generated})
+target_compile_definitions(wavecheck_core PUBLIC WAVECHECK_VERSION="${PROJECT_VERSION}")
+target_link_libraries(wavecheck_core PUBLIC ${wavecheck_libraries})
+
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(wavecheck ${cli_sources})
+target_link_libraries(wavecheck PRIVATE wavecheck_core)
+
+install(TARGETS wavecheck)
+
+if(WAVECHECK_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

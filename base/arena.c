@@ -1,0 +1,99 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/numbers.h"
+
+enum { SMALLEST_BLOCK = 4096, LARGEST_SHARED_BLOCK = 256 * 1024 };
+
+struct arena_block {
+    struct arena_block *next;
+    max_align_t data[];
+};
+
+void *must_allocate(void *memory)
+{
+    if (!memory) {
+        fputs("wavecheck: error: out of memory\n", stderr);
+        _exit(2);
+    }
+    return memory;
+}
+
+static void *add_block(struct arena *arena, size_t size)
+{
+    struct arena_block *block = must_allocate(calloc(1, add_saturating(sizeof *block, size)));
+    block->next = arena->blocks;
+    arena->blocks = block;
+    arena->total += size;
+    return block->data;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    size_t wanted = multiply_saturating(count, size);
+#ifdef __SANITIZE_ADDRESS__
+    /* A block for each allocation lets the sanitizer see overruns. */
+    return add_block(arena, wanted);
+#else
+    wanted = round_up(max_u64(wanted, 1), alignof(max_align_t));
+    if (wanted > arena->room) {
+        size_t shared = min_u64(max_u64(arena->total / 4, SMALLEST_BLOCK), LARGEST_SHARED_BLOCK);
+        if (wanted > shared / 2)
+            return add_block(arena, wanted);
+        arena->next = add_block(arena, shared);
+        arena->room = shared;
+    }
+    arena->next += wanted;
+    arena->room -= wanted;
+    return arena->next - wanted;
+#endif
+}
+
+char *arena_string(struct arena *arena, struct bytes text)
+{
+    return memcpy(arena_alloc(arena, text.size + 1, 1), bytes_chars(text), text.size);
+}
+
+char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
+{
+    char *text = NULL;
+    if (vasprintf(&text, format, arguments) < 0)
+        text = NULL;
+    char *copy = arena_string(arena, bytes_of_string(must_allocate(text)));
+    free(text);
+    return copy;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void arena_adopt(struct arena *arena, struct arena *from)
+{
+    while (from->blocks) {
+        struct arena_block *block = from->blocks;
+        from->blocks = block->next;
+        block->next = arena->blocks;
+        arena->blocks = block;
+    }
+    *from = (struct arena){0};
+}
+
+void arena_release(struct arena *arena)
+{
+    while (arena->blocks) {
+        struct arena_block *block = arena->blocks;
+        arena->blocks = block->next;
+        free(block);
+    }
+    *arena = (struct arena){0};
+}

@@ -1,0 +1,36 @@
+/*
+ * Memory that is freed all at once.
+ *
+ * A zeroed arena is ready for use. One thread at a time may use it. Allocation never fails:
+ * with no memory left, the process exits with status 2.
+ */
+#pragma once
+
+#include <stdarg.h>
+
+#include "base/attributes.h"
+#include "base/bytes.h"
+
+struct arena {
+    struct arena_block *blocks;
+    uint8_t *next;
+    size_t room;
+    size_t total;
+};
+
+/* Zeroed, and aligned for any scalar. */
+__attribute__((returns_nonnull)) void *arena_alloc(struct arena *arena, size_t count, size_t size);
+
+#define ARENA_NEW(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
+
+/* A NUL-terminated copy. */
+char *arena_string(struct arena *arena, struct bytes text);
+char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+char *arena_vprintf(struct arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+
+/* Moves all that `from` holds into `arena`, and leaves `from` empty. */
+void arena_adopt(struct arena *arena, struct arena *from);
+void arena_release(struct arena *arena);
+
+/* Returns `memory`, the result of a library's allocation, or exits if it is NULL. */
+__attribute__((returns_nonnull)) void *must_allocate(void *memory);

@@ -1,0 +1,7 @@
+#pragma once
+
+/* Calls release(&variable) when the variable leaves its scope. */
+#define SCOPED(release) __attribute__((cleanup(release)))
+
+#define PRINTF_LIKE(format_index, first_argument) \
+    __attribute__((format(printf, format_index, first_argument)))

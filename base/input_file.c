@@ -1,0 +1,75 @@
+#include "base/input_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/arena.h"
+
+/* An endless stream such as /dev/zero must not take all memory. */
+static const size_t longest_stream = (size_t)8 << 30;
+
+static bool read_stream(struct input_file *file, int fd)
+{
+    size_t capacity = 0;
+    for (;;) {
+        if (file->bytes.size == longest_stream) {
+            errno = EFBIG;
+            return false;
+        }
+        if (file->bytes.size == capacity) {
+            capacity = capacity ? 2 * capacity : 65536;
+            file->bytes.data = must_allocate(realloc((void *)file->bytes.data, capacity));
+        }
+        uint8_t *end = (uint8_t *)file->bytes.data + file->bytes.size;
+        ssize_t got = read(fd, end, capacity - file->bytes.size);
+        if (got <= 0)
+            return got == 0;
+        file->bytes.size += (size_t)got;
+    }
+}
+
+static bool load(struct input_file *file, int fd)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return false;
+    if (!S_ISREG(status.st_mode) || status.st_size == 0)
+        return read_stream(file, fd);
+    void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (data == MAP_FAILED)
+        return false;
+    *file = (struct input_file){{data, (size_t)status.st_size}, true};
+    return true;
+}
+
+struct error *input_file_open(struct input_file *file, const char *path)
+{
+    *file = (struct input_file){0};
+    int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_from_errno(path);
+    struct error *err = load(file, fd) ? NULL : error_from_errno(path);
+    close(fd);
+    if (err)
+        input_file_close(file);
+    return err;
+}
+
+void input_file_close(struct input_file *file)
+{
+    if (file->is_mapped)
+        munmap((void *)file->bytes.data, file->bytes.size);
+    else
+        free((void *)file->bytes.data);
+    *file = (struct input_file){0};
+}
+
+void input_file_drop_pages(struct bytes range)
+{
+    size_t into_page = (uintptr_t)range.data % (size_t)getpagesize();
+    madvise((void *)(range.data - into_page), range.size + into_page, MADV_DONTNEED);
+}

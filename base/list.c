@@ -1,0 +1,56 @@
+#include "base/list.h"
+
+#include <stdlib.h>
+
+#include "base/numbers.h"
+
+void *list_grow(struct arena *arena, const void *items, size_t count, size_t extra,
+                size_t *capacity, size_t item_size)
+{
+    *capacity = max_u64(add_saturating(count, extra), max_u64(2 * count, 2));
+    void *grown = arena_alloc(arena, *capacity, item_size);
+    if (count)
+        memcpy(grown, items, count * item_size);
+    return grown;
+}
+
+void list_sort(void *items, size_t count, size_t item_size,
+               int (*compare)(const void *, const void *))
+{
+    const char *base = items;
+    for (size_t i = 1; i < count; i++) {
+        if (compare(base + (i - 1) * item_size, base + i * item_size) > 0) {
+            qsort(items, count, item_size, compare);
+            return;
+        }
+    }
+}
+
+size_t list_lower_bound(const void *items, size_t count, size_t item_size, size_t key_offset,
+                        uint64_t key)
+{
+    size_t first = 0;
+    while (count > 0) {
+        size_t half = count / 2;
+        uint64_t found = 0;
+        memcpy(&found, (const char *)items + (first + half) * item_size + key_offset, sizeof found);
+        first = found < key ? first + count - half : first;
+        count = half;
+    }
+    return first;
+}
+
+char *string_list_join(struct arena *arena, string_list strings, const char *separator, size_t most)
+{
+    size_t shown = min_u64(strings.count, most);
+    size_t size = 1;
+    for (size_t i = 0; i < shown; i++)
+        size += strlen(strings.items[i]) + strlen(separator);
+    char *text = arena_alloc(arena, size, 1);
+    char *end = text;
+    for (size_t i = 0; i < shown; i++)
+        end = stpcpy(stpcpy(end, i ? separator : ""), strings.items[i]);
+    if (shown == strings.count)
+        return text;
+    return arena_printf(arena, "%s and %zu more", text, strings.count - shown);
+}

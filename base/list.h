@@ -1,0 +1,53 @@
+/* Growing arrays in an arena. A zeroed list is empty; growth moves the items. */
+#pragma once
+
+#include "base/arena.h"
+
+#define LIST(type)               \
+    struct {                     \
+        __typeof__(type) *items; \
+        size_t count;            \
+        size_t capacity;         \
+    }
+
+/* Lists of pointers are meant, which bugprone-sizeof-expression takes for a slip. */
+#define LIST_ITEM_SIZE(list) sizeof(__typeof__(*(list).items))
+
+/* Makes room for `extra` more items. */
+#define LIST_RESERVE(arena, list, extra)                                               \
+    ((list).capacity - (list).count >= (extra)                                         \
+         ? (void)0                                                                     \
+         : (void)((list).items = list_grow(arena, (list).items, (list).count, (extra), \
+                                           &(list).capacity, LIST_ITEM_SIZE(list))))
+
+/* Appends a slot and returns its address. */
+#define LIST_PUSH(arena, list) (LIST_RESERVE(arena, list, 1), &(list).items[(list).count++])
+
+/* Sorts with qsort(), unless the list is in order already, as most in ELF files are. */
+#define LIST_SORT(list, compare) \
+    list_sort((list).items, (list).count, LIST_ITEM_SIZE(list), compare)
+
+/* In a list sorted by the uint64_t `field`, the index of the first item not below `key`. */
+#define LIST_LOWER_BOUND(list, field, key)                             \
+    list_lower_bound((list).items, (list).count, LIST_ITEM_SIZE(list), \
+                     offsetof(__typeof__(*(list).items), field), key)
+
+/* Declares `item`, a pointer to each element in turn. The list must not grow meanwhile. */
+#define FOR_EACH(item, list)                               \
+    for (__typeof__(*(list).items) *(item) = (list).items; \
+         (item) && (item) < (list).items + (list).count; (item)++)
+
+typedef LIST(const char *) string_list;
+typedef LIST(uint32_t) index_list;
+
+__attribute__((returns_nonnull)) void *list_grow(struct arena *arena, const void *items,
+                                                 size_t count, size_t extra, size_t *capacity,
+                                                 size_t item_size);
+void list_sort(void *items, size_t count, size_t item_size,
+               int (*compare)(const void *, const void *));
+size_t list_lower_bound(const void *items, size_t count, size_t item_size, size_t key_offset,
+                        uint64_t key);
+
+/* The strings with `separator` between them; past `most` of them, " and N more". */
+char *string_list_join(struct arena *arena, string_list strings, const char *separator,
+                       size_t most);

@@ -1,0 +1,19 @@
+/* A hash table from borrowed byte strings to pointers. A zeroed map is empty. */
+#pragma once
+
+#include "base/arena.h"
+
+struct name_map {
+    struct name_map_slot *slots;
+    size_t count;
+    size_t capacity;
+};
+
+/* Saves the regrowth when the final count is known. */
+void name_map_reserve(struct name_map *map, struct arena *arena, size_t count);
+
+/* Where the key's value lives, NULL for a new key. Valid until the next insertion. */
+void **name_map_insert(struct name_map *map, struct arena *arena, struct bytes key);
+
+/* NULL for a key that was never inserted. */
+void *name_map_find(const struct name_map *map, struct bytes key);

@@ -1,0 +1,18 @@
+/* What the passes that build a call graph share. Private to callgraph/. */
+#pragma once
+
+#include "callgraph/call_graph.h"
+
+struct builder {
+    struct unit *unit;
+    struct call_graph *calls;
+    struct arena scratch;
+    edge_list edges;
+    uint32_t *facts; /* by function node */
+};
+
+void builder_add_call(struct builder *builder, uint32_t caller, uint32_t callee,
+                      struct call_site site);
+
+/* Joins indirect calls to their targets. Returns the number of nodes, junctions included. */
+uint32_t builder_add_indirect_calls(struct builder *builder);

@@ -1,0 +1,101 @@
+#include "callgraph/call_graph.h"
+
+#include "callgraph/builder.h"
+#include "callgraph/link.h"
+
+void builder_add_call(struct builder *builder, uint32_t caller, uint32_t callee,
+                      struct call_site site)
+{
+    struct call_graph *calls = builder->calls;
+    *LIST_PUSH(&builder->scratch, builder->edges) =
+        (struct edge){caller, callee, (uint32_t)calls->sites.count, site.is_tail};
+    *LIST_PUSH(&builder->unit->arena, calls->sites) = site;
+}
+
+/* One edge stands for all calls to a callee. It is a tail call if the code shows only those. */
+static void add_or_merge(struct builder *builder, uint32_t caller, uint32_t callee,
+                         const struct call *call, uint32_t *last_edge_to)
+{
+    struct call_site site = {.address = call->site, .is_tail = call->is_tail};
+    struct edge *last =
+        last_edge_to[callee] ? &builder->edges.items[last_edge_to[callee] - 1] : NULL;
+    if (!last || last->from != caller) {
+        builder_add_call(builder, caller, callee, site);
+        last_edge_to[callee] = (uint32_t)builder->edges.count;
+    } else if (last->is_handoff && call->site && !call->is_tail) {
+        last->is_handoff = false;
+        builder->calls->sites.items[last->label] = site;
+    }
+}
+
+/* A link makes an undefined weak symbol null, and the code tests for that before it calls. */
+static bool is_never_called(const struct unit *unit, const struct call *call)
+{
+    const struct symbol *symbol = call->callee.symbol;
+    return unit->kind != UNIT_PARTIAL && symbol && symbol_is_undefined(symbol) &&
+           symbol->binding == STB_WEAK;
+}
+
+static void add_direct_calls(struct builder *builder)
+{
+    const struct unit *unit = builder->unit;
+    uint32_t *last_edge_to = ARENA_NEW(&builder->scratch, uint32_t, unit->nodes.count);
+    for (uint32_t caller = 0; caller < unit->nodes.count; caller++) {
+        const struct node *node = &unit->nodes.items[caller];
+        FOR_EACH (call, node->function->summary->calls) {
+            uint32_t callee = link_node_of(node->member, call->callee);
+            if (callee != NO_NODE)
+                add_or_merge(builder, caller, callee, call, last_edge_to);
+            else if (!is_never_called(unit, call))
+                builder->facts[caller] |= FACT_UNKNOWN_CALLEE;
+        }
+    }
+}
+
+static struct call_view *build_view(struct builder *builder, uint32_t node_count)
+{
+    struct arena *arena = &builder->unit->arena;
+    size_t function_count = builder->unit->nodes.count;
+    struct call_view *view = ARENA_NEW(arena, struct call_view, 1);
+    view->graph = graph_build(arena, node_count, builder->edges);
+    view->graph.first_junction = (uint32_t)function_count;
+    view->components = graph_components(arena, &view->graph);
+    view->own_facts = ARENA_NEW(arena, uint32_t, node_count);
+    memcpy(view->own_facts, builder->facts, function_count * sizeof(uint32_t));
+    /* A cycle of tail calls alone is a loop: the stack does not grow. */
+    FOR_EACH (edge, view->graph.edges)
+        if (!edge->is_handoff && edge_is_in_cycle(&view->components, edge))
+            view->own_facts[edge->from] |= FACT_RECURSION;
+    view->facts = ARENA_NEW(arena, uint32_t, node_count);
+    memcpy(view->facts, view->own_facts, node_count * sizeof(uint32_t));
+    graph_gather_bits(&view->components, view->facts);
+    return view;
+}
+
+struct call_graph *call_graph_build(struct unit *unit)
+{
+    size_t direct = 0;
+    size_t indirect = 0;
+    FOR_EACH (node, unit->nodes) {
+        direct += node->function->summary->calls.count;
+        indirect += node->function->summary->indirect_calls.count;
+    }
+    if (direct + indirect == 0)
+        return NULL;
+    struct call_graph *calls = ARENA_NEW(&unit->arena, struct call_graph, 1);
+    struct builder builder = {.unit = unit, .calls = calls};
+    uint32_t function_count = (uint32_t)unit->nodes.count;
+    builder.facts = ARENA_NEW(&builder.scratch, uint32_t, function_count);
+    for (uint32_t node = 0; node < function_count; node++)
+        builder.facts[node] = summary_facts(unit->nodes.items[node].function->summary);
+    LIST_RESERVE(&builder.scratch, builder.edges, direct + indirect);
+    LIST_RESERVE(&unit->arena, calls->sites, direct + indirect);
+    calls->is_address_taken = ARENA_NEW(&unit->arena, bool, function_count);
+
+    add_direct_calls(&builder);
+    calls->possible = calls->proven = build_view(&builder, function_count);
+    if (indirect)
+        calls->possible = build_view(&builder, builder_add_indirect_calls(&builder));
+    arena_release(&builder.scratch);
+    return calls;
+}

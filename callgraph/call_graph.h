@@ -1,0 +1,61 @@
+/*
+ * Who calls whom in one unit.
+ *
+ * There are two graphs over the unit's nodes. The proven one has the calls that certainly
+ * exist. The possible one adds what indirect calls may reach, through one junction for each
+ * type id, so that edges stay linear in callers plus targets.
+ *
+ * Invariants: a call with no known target is an open end on its node, never just a missing edge.
+ */
+#pragma once
+
+#include "callgraph/graph/path.h"
+#include "callgraph/unit.h"
+
+/* What an edge's label stands for. */
+struct call_site {
+    uint64_t address; /* in the caller's object; 0 when unknown */
+    bool is_tail;
+    bool is_indirect;
+};
+
+struct call_view {
+    struct graph graph;
+    struct components components;
+    uint32_t *own_facts; /* by node: traits, and the bits of enum call_fact */
+    uint32_t *facts;     /* the same, of all that the node reaches */
+};
+
+/* These share a word with the bits of enum trait. */
+enum call_fact {
+    FACT_RECURSION = 1 << 16,
+    FACT_UNKNOWN_CALLEE = 1 << 17,
+    FACT_NO_TARGET = 1 << 18, /* an indirect call that no known function fits */
+    FACT_INDIRECT_CALL = 1 << 19,
+    FACT_WAVE32 = 1 << 20,
+    FACT_WAVE64 = 1 << 21,
+};
+
+/* What a function's summary says of it, in the bits above. */
+static inline uint32_t summary_facts(const struct summary *summary)
+{
+    return summary->traits | (summary->wave_size == 32 ? FACT_WAVE32 : 0) |
+           (summary->wave_size == 64 ? FACT_WAVE64 : 0);
+}
+
+struct call_graph {
+    struct call_view *proven;
+    struct call_view *possible; /* the proven view itself when no call is indirect */
+    LIST(struct call_site) sites;
+    bool *is_address_taken; /* by node */
+    struct witness_cache *witnesses;
+};
+
+/* NULL when no function calls another. */
+struct call_graph *call_graph_build(struct unit *unit);
+
+static inline const struct call_view *call_graph_view(const struct call_graph *calls,
+                                                      enum bound bound)
+{
+    return bound == AT_LEAST ? calls->proven : calls->possible;
+}

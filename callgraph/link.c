@@ -1,0 +1,207 @@
+#include "callgraph/link.h"
+
+#include "base/numbers.h"
+
+/* A member whose undefined symbols are still being looked up. */
+struct pending {
+    const struct member *member;
+    size_t next_symbol;
+};
+
+struct linker {
+    struct unit *unit;
+    struct name_map groups; /* COMDAT signatures seen */
+    bool *is_taken;         /* by object */
+    LIST(struct pending) stack;
+};
+
+static struct global *global_named(struct unit *unit, const char *name)
+{
+    void **slot = name_map_insert(&unit->globals, &unit->arena, bytes_of_string(name));
+    if (!*slot)
+        *slot = ARENA_NEW(&unit->arena, struct global, 1);
+    return *slot;
+}
+
+static void discard_if_repeated(struct linker *linker, struct member *member,
+                                const struct section *group)
+{
+    const struct elf *elf = &member->object->elf;
+    struct cursor c = cursor_at(group->bytes, 0);
+    if (!(cursor_le(&c, 4) & GRP_COMDAT) || group->info >= elf->symbols.count)
+        return;
+    struct bytes signature = bytes_of_string(elf->symbols.items[group->info].name);
+    void **first = name_map_insert(&linker->groups, &linker->unit->arena, signature);
+    if (!*first) {
+        *first = member;
+        return;
+    }
+    while (cursor_has_more(&c)) {
+        uint64_t index = cursor_le(&c, 4);
+        if (index < elf->sections.count)
+            member->is_discarded[index] = true;
+    }
+}
+
+enum strength { WEAK, TENTATIVE, STRONG };
+
+static enum strength strength_of(const struct symbol *symbol)
+{
+    if (symbol->shndx == SHN_COMMON || symbol->shndx == SHN_AMDGPU_LDS)
+        return TENTATIVE;
+    return symbol->binding == STB_GLOBAL ? STRONG : WEAK;
+}
+
+static bool clash(const struct symbol *a, const struct symbol *b)
+{
+    if (strength_of(a) == TENTATIVE && strength_of(b) == TENTATIVE)
+        return a->shndx != b->shndx;
+    bool are_one_constant = a->shndx == SHN_ABS && b->shndx == SHN_ABS && a->address == b->address;
+    return strength_of(a) == STRONG && strength_of(b) == STRONG && !are_one_constant;
+}
+
+static void define(struct unit *unit, struct global *global, struct definition added)
+{
+    const struct symbol *held = global->winner.symbol;
+    if (strength_of(added.symbol) == TENTATIVE) {
+        global->size = max_u64(global->size, added.symbol->size);
+        global->alignment = max_u64(global->alignment, added.symbol->address);
+    }
+    if (held && clash(held, added.symbol))
+        *LIST_PUSH(&unit->arena, unit->clashes) = (struct clash){global->winner, added};
+    else if (!held || strength_of(added.symbol) > strength_of(held))
+        global->winner = added;
+}
+
+static struct member *add_member(struct unit *unit, struct code_object *object)
+{
+    struct member *member = LIST_PUSH(&unit->arena, unit->members);
+    *member = (struct member){.object = object, .index = (uint32_t)unit->members.count - 1};
+    return member;
+}
+
+static void take_object(struct linker *linker, struct code_object *object)
+{
+    struct unit *unit = linker->unit;
+    const struct elf *elf = &object->elf;
+    linker->is_taken[object - unit->objects.items] = true;
+    struct member *member = add_member(unit, object);
+    member->globals = arena_alloc(&unit->arena, elf->symbols.count, sizeof(void *));
+    member->is_discarded = ARENA_NEW(&unit->arena, bool, elf->sections.count);
+    FOR_EACH (section, elf->sections)
+        if (section->type == SHT_GROUP)
+            discard_if_repeated(linker, member, section);
+    FOR_EACH (symbol, elf->symbols) {
+        if (symbol->binding == STB_LOCAL)
+            continue;
+        struct global *global = global_named(unit, symbol->name);
+        member->globals[symbol - elf->symbols.items] = global;
+        if (!symbol_is_undefined(symbol) && link_keeps_section(member, symbol->section))
+            define(unit, global, (struct definition){member, symbol});
+    }
+    *LIST_PUSH(&unit->arena, linker->stack) = (struct pending){member, 0};
+}
+
+/* lld takes an archive member the moment that it is needed, which decides among weak symbols. */
+static void take_with_dependencies(struct linker *linker, struct code_object *object)
+{
+    take_object(linker, object);
+    while (linker->stack.count) {
+        struct pending *top = &linker->stack.items[linker->stack.count - 1];
+        const symbol_list *symbols = &top->member->object->elf.symbols;
+        if (top->next_symbol == symbols->count) {
+            linker->stack.count--;
+            continue;
+        }
+        const struct symbol *symbol = &symbols->items[top->next_symbol++];
+        if (!symbol_is_undefined(symbol) || symbol->binding != STB_GLOBAL)
+            continue;
+        struct global *global = link_global_of(top->member, symbol);
+        global->is_required = true;
+        if (!global->winner.symbol && global->offered_by &&
+            !linker->is_taken[global->offered_by - linker->unit->objects.items])
+            take_object(linker, global->offered_by);
+    }
+}
+
+/* lld remembers what an archive offers, so a later object may still ask for it. */
+static void offer(struct linker *linker, struct code_object *object)
+{
+    FOR_EACH (symbol, object->elf.symbols) {
+        if (symbol->binding == STB_LOCAL || symbol_is_undefined(symbol))
+            continue;
+        struct global *global = global_named(linker->unit, symbol->name);
+        if (global->is_required && !global->winner.symbol) {
+            take_with_dependencies(linker, object);
+            return;
+        }
+        if (!global->offered_by)
+            global->offered_by = object;
+    }
+}
+
+void link_resolve_symbols(struct unit *unit)
+{
+    /* Members are pointed to, so their list must never move. */
+    LIST_RESERVE(&unit->arena, unit->members, unit->objects.count);
+    if (unit->kind != UNIT_LINK) {
+        add_member(unit, &unit->objects.items[0]);
+        return;
+    }
+    struct linker linker = {.unit = unit,
+                            .is_taken = ARENA_NEW(&unit->arena, bool, unit->objects.count)};
+    /* A damaged archive member might have been needed, so it is taken and reported. */
+    FOR_EACH (object, unit->objects) {
+        if (object->image->is_archive_member && object->is_readable)
+            offer(&linker, object);
+        else
+            take_with_dependencies(&linker, object);
+    }
+}
+
+struct global *link_global_of(const struct member *member, const struct symbol *symbol)
+{
+    const symbol_list *symbols = &member->object->elf.symbols;
+    /* A dynamic symbol, which no relocatable should have, lies outside this list. */
+    size_t index = ((uintptr_t)symbol - (uintptr_t)symbols->items) / sizeof *symbol;
+    return member->globals && index < symbols->count ? member->globals[index] : NULL;
+}
+
+struct definition link_definition_of(const struct member *member, const struct symbol *symbol)
+{
+    const struct global *global = link_global_of(member, symbol);
+    if (global)
+        return global->winner;
+    return symbol_is_undefined(symbol) ? (struct definition){0}
+                                       : (struct definition){member, symbol};
+}
+
+bool link_keeps_section(const struct member *member, const struct section *section)
+{
+    return !section || !member->is_discarded || !member->is_discarded[section->index];
+}
+
+bool link_keeps_symbol(const struct member *member, const struct symbol *symbol)
+{
+    return link_keeps_section(member, symbol->section) &&
+           link_definition_of(member, symbol).symbol == symbol;
+}
+
+struct place link_place_of(const struct member *member, struct reference reference)
+{
+    if (!reference.symbol)
+        return (struct place){member, reference.address};
+    struct definition definition = link_definition_of(member, reference.symbol);
+    if (!definition.symbol || !definition.symbol->section)
+        return (struct place){0};
+    uint64_t offset = reference.address - reference.symbol->address;
+    return (struct place){definition.member, definition.symbol->address + offset};
+}
+
+uint32_t link_node_of(const struct member *member, struct reference reference)
+{
+    struct place place = link_place_of(member, reference);
+    return place.member
+               ? member_node(place.member, function_at(place.member->object, place.address))
+               : NO_NODE;
+}

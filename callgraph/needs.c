@@ -1,0 +1,160 @@
+#include "callgraph/needs.h"
+
+#include "base/numbers.h"
+#include "callgraph/call_graph.h"
+
+enum {
+    REGISTERS =
+        1 << RESOURCE_VGPR | 1 << RESOURCE_ARCH_VGPR | 1 << RESOURCE_AGPR | 1 << RESOURCE_SGPR,
+    STACK = 1 << RESOURCE_STACK,
+    EVERYTHING = (1 << RESOURCE_COUNT) - 1,
+};
+
+static const struct {
+    const char *name;
+    uint32_t fact;
+    unsigned resources; /* those that it leaves without a bound */
+} open_ends[OPEN_END_COUNT] = {
+    [OPEN_RECURSION] = {"recursion", FACT_RECURSION, STACK},
+    [OPEN_DYNAMIC_ALLOCATION] = {"dynamic-allocation", TRAIT_DYNAMIC_ALLOCATION, STACK},
+    [OPEN_UNKNOWN_CALLEE] = {"unknown-callee", FACT_UNKNOWN_CALLEE, EVERYTHING},
+    [OPEN_NO_TARGET] = {"no-indirect-target", FACT_NO_TARGET, EVERYTHING},
+    [OPEN_NO_EVIDENCE] = {"no-evidence", TRAIT_UNREAD, EVERYTHING},
+    [OPEN_UNKNOWN_FRAME] = {"unknown-frame", TRAIT_UNKNOWN_FRAME, STACK},
+    [OPEN_RELATIVE_INDEXING] = {"relative-indexing", TRAIT_RELATIVE_INDEXING, REGISTERS},
+};
+
+/* The resources that functions state for themselves. The others follow from these. */
+static const enum resource summed_up[] = {RESOURCE_ARCH_VGPR, RESOURCE_AGPR, RESOURCE_SGPR,
+                                          RESOURCE_STACK};
+
+const char *resource_name(enum resource resource)
+{
+    static const char *const names[] = {"vgpr", "agpr", "sgpr", "stack", "lds", "arch_vgpr"};
+    return names[resource];
+}
+
+const char *open_end_name(enum open_end open_end)
+{
+    return open_ends[open_end].name;
+}
+
+uint32_t open_end_fact(enum open_end open_end)
+{
+    return open_ends[open_end].fact;
+}
+
+static uint64_t total_vgprs(const struct unit *unit, uint64_t vgprs, uint64_t agprs)
+{
+    const struct hardware *hardware = target_hardware(&unit->target);
+    return hardware ? hardware_total_vgprs(hardware, vgprs, agprs) : vgprs;
+}
+
+uint64_t needs_own_figure(const struct unit *unit, uint32_t node, enum resource resource)
+{
+    if (node >= unit->nodes.count)
+        return 0;
+    const struct summary *summary = unit->nodes.items[node].function->summary;
+    switch (resource) {
+    case RESOURCE_VGPR:
+        return total_vgprs(unit, summary->vgprs, summary->agprs);
+    case RESOURCE_ARCH_VGPR:
+        return summary->vgprs;
+    case RESOURCE_AGPR:
+        return summary->agprs;
+    case RESOURCE_SGPR:
+        return summary->sgprs;
+    case RESOURCE_STACK:
+        return summary->frame_bytes;
+    default:
+        return 0;
+    }
+}
+
+static void start_from_own(const struct unit *unit, uint32_t node, struct needs *needs)
+{
+    uint32_t traits = node == NO_NODE ? TRAIT_UNREAD | TRAIT_UNKNOWN_FRAME
+                                      : summary_facts(unit->nodes.items[node].function->summary);
+    needs->facts[AT_LEAST] = needs->facts[AT_MOST] = traits;
+    for (size_t i = 0; i < COUNT_OF(summed_up); i++) {
+        uint64_t own = needs_own_figure(unit, node, summed_up[i]);
+        needs->of[summed_up[i]] = (struct need){.figure = {own, own}};
+    }
+}
+
+static void derive_registers(const struct unit *unit, struct needs *needs, enum bound bound)
+{
+    const struct hardware *hardware = target_hardware(&unit->target);
+    const struct need *vgprs = &needs->of[RESOURCE_ARCH_VGPR];
+    const struct need *agprs = &needs->of[RESOURCE_AGPR];
+    struct need *total = &needs->of[RESOURCE_VGPR];
+    total->figure[bound] = total_vgprs(unit, vgprs->figure[bound], agprs->figure[bound]);
+    total->chain[bound] =
+        (agprs->figure[bound] > vgprs->figure[bound] ? agprs : vgprs)->chain[bound];
+    if (hardware)
+        needs->of[RESOURCE_SGPR].figure[bound] += hardware_reserved_sgprs(
+            hardware, needs->facts[bound] & TRAIT_VCC, needs->facts[bound] & TRAIT_FLAT_SCRATCH,
+            target_may_use_xnack(&unit->target));
+}
+
+static void finish(const struct unit *unit, struct needs *needs)
+{
+    derive_registers(unit, needs, AT_LEAST);
+    derive_registers(unit, needs, AT_MOST);
+    for (unsigned end = 0; end < OPEN_END_COUNT; end++) {
+        if (!(needs->facts[AT_MOST] & open_ends[end].fact))
+            continue;
+        for (unsigned resource = 0; resource < RESOURCE_COUNT; resource++)
+            needs->of[resource].open_ends |= (open_ends[end].resources >> resource & 1) << end;
+    }
+}
+
+struct needs needs_of_kernel_alone(const struct unit *unit, const struct unit_kernel *kernel)
+{
+    struct needs needs = {0};
+    start_from_own(unit, kernel->node, &needs);
+    finish(unit, &needs);
+    return needs;
+}
+
+static void store_paths(struct unit *unit, enum resource resource, enum bound bound,
+                        path_table paths)
+{
+    FOR_EACH (kernel, unit->kernels) {
+        if (kernel->node == NO_NODE)
+            continue;
+        struct need *need = &kernel->needs.of[resource];
+        need->chain[bound] = paths[kernel->node];
+        need->figure[bound] = paths[kernel->node]->total;
+        kernel->needs.facts[bound] = call_graph_view(unit->calls, bound)->facts[kernel->node];
+    }
+}
+
+static void propagate(struct unit *unit, enum resource resource)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    const struct components *proven = &unit->calls->proven->components;
+    const struct components *possible = &unit->calls->possible->components;
+    uint64_t *weights = ARENA_NEW(&scratch, uint64_t, possible->graph->node_count);
+    uint64_t any_weight = 0;
+    for (uint32_t node = 0; node < unit->nodes.count; node++)
+        any_weight |= weights[node] = needs_own_figure(unit, node, resource);
+    if (resource == RESOURCE_AGPR && !any_weight)
+        return;
+    bool adds = resource == RESOURCE_STACK;
+    path_table paths = (adds ? graph_heaviest : graph_highest)(&unit->arena, proven, weights);
+    store_paths(unit, resource, AT_LEAST, paths);
+    if (adds || possible != proven)
+        paths = (adds ? graph_bound : graph_highest)(&unit->arena, possible, weights);
+    store_paths(unit, resource, AT_MOST, paths);
+}
+
+void needs_compute(struct unit *unit)
+{
+    FOR_EACH (kernel, unit->kernels)
+        start_from_own(unit, kernel->node, &kernel->needs);
+    for (size_t i = 0; i < COUNT_OF(summed_up) && unit->calls && unit->kernels.count; i++)
+        propagate(unit, summed_up[i]);
+    FOR_EACH (kernel, unit->kernels)
+        finish(unit, &kernel->needs);
+}

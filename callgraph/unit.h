@@ -1,0 +1,102 @@
+/*
+ * A unit: the code objects that one call graph covers, and what its kernels need.
+ *
+ * Ownership: the unit owns its objects and all results, and borrows the images, which must
+ * outlive it. It must not move once it is loaded. One thread at a time may use it.
+ *
+ * Invariants: each function of each member is a node, numbered member by member.
+ */
+#pragma once
+
+#include "base/name_map.h"
+#include "callgraph/needs.h"
+#include "reader/code_object.h"
+
+enum unit_kind {
+    UNIT_LINK,    /* relocatables that will be linked together */
+    UNIT_PARTIAL, /* one relocatable, whose link we do not see */
+    UNIT_LINKED,
+};
+
+typedef LIST(const struct image *) image_pointers;
+
+/* What a unit is made from. */
+struct unit_plan {
+    enum unit_kind kind;
+    image_pointers images;       /* in command-line order; archive members count on demand */
+    image_pointers other_images; /* of a link: relocatables named for other processors */
+};
+
+struct member {
+    struct code_object *object;
+    uint32_t index;
+    uint32_t first_node;
+    struct global **globals; /* in a link, by symbol index; NULL for a local symbol */
+    bool *is_discarded;      /* in a link, by section index: another copy of its COMDAT won */
+};
+
+/* A symbol and the member that holds it. */
+struct definition {
+    const struct member *member;
+    const struct symbol *symbol;
+};
+
+/* All that a link knows of one name. */
+struct global {
+    struct definition winner; /* zeroed while undefined */
+    uint64_t size;            /* of a common or LDS symbol: the largest, as is the alignment */
+    uint64_t alignment;
+    struct code_object *offered_by; /* the archive member that would define it */
+    bool is_required;               /* an undefined symbol that is not weak names it */
+};
+
+/* Two definitions of one name that the linker cannot reconcile. */
+struct clash {
+    struct definition first;
+    struct definition second;
+};
+
+struct node {
+    const struct function *function;
+    const struct member *member;
+    bool is_live; /* no other definition overrides it */
+};
+
+/* A kernel that survives the link. */
+struct unit_kernel {
+    const struct kernel *kernel;
+    const struct member *member;
+    uint32_t node; /* NO_NODE when its entry is not in its code */
+    struct needs needs;
+};
+
+#define NO_NODE UINT32_MAX
+
+struct unit {
+    struct arena arena;
+    const struct unit_plan *plan;
+    enum unit_kind kind;
+    const char *name;
+    struct target target; /* the members' features merged */
+    const char *target_id;
+    LIST(struct code_object) objects; /* one for each image, also those that the link leaves out */
+    LIST(struct member) members;      /* in the order in which the linker takes them */
+    struct name_map globals;          /* of a link */
+    LIST(struct clash) clashes;
+    LIST(struct node) nodes;
+    LIST(struct unit_kernel) kernels;
+    struct call_graph *calls; /* NULL when no function calls another */
+};
+
+/* Reads the objects and resolves their symbols. */
+void unit_load(struct unit *unit, const struct unit_plan *plan, const struct read_options *options);
+
+/* Builds the call graph and works out each kernel's needs. */
+void unit_analyse(struct unit *unit);
+
+void unit_release(struct unit *unit);
+
+const char *unit_kind_name(enum unit_kind kind);
+
+/* Whether some member is too damaged to read, so that a missing symbol proves nothing. */
+bool unit_is_incomplete(const struct unit *unit);

@@ -1,0 +1,34 @@
+#include "cli/commands.h"
+
+#include "base/text.h"
+
+const struct command commands[] = {
+    {"check", "PATH...", "compare each kernel's needs with its grant (default)", command_check},
+    {"explain", "[RULE]", "print a rule's text, or list the rules", command_explain},
+    {0},
+};
+
+const struct command *command_named(const char *name)
+{
+    for (const struct command *command = commands; command->name; command++)
+        if (strcmp(command->name, name) == 0)
+            return command;
+    return NULL;
+}
+
+enum exit_status complain(struct error *err)
+{
+    if (!err)
+        return EXIT_CLEAN;
+    SCOPED(arena_release) struct arena scratch = {0};
+    fprintf(stderr, "wavecheck: error: %s\n",
+            text_printable(&scratch, bytes_of_string(err->message)));
+    error_free(err);
+    return EXIT_TROUBLE;
+}
+
+enum exit_status finish_standard_output(void)
+{
+    bool is_lost = fflush(stdout) != 0 || ferror(stdout);
+    return complain(is_lost ? error_from_errno("standard output") : NULL);
+}

@@ -1,0 +1,25 @@
+/* The subcommands. */
+#pragma once
+
+#include "cli/options.h"
+
+struct command {
+    const char *name;
+    const char *operands;
+    const char *help;
+    enum exit_status (*run)(const struct options *options);
+};
+
+/* The first is the default, and a NULL name ends the list. */
+extern const struct command commands[];
+
+const struct command *command_named(const char *name);
+
+enum exit_status command_check(const struct options *options);
+enum exit_status command_explain(const struct options *options);
+
+/* Prints `err` on standard error and frees it. Returns EXIT_TROUBLE, or EXIT_CLEAN for NULL. */
+enum exit_status complain(struct error *err);
+
+/* Flushes standard output, and complains if any of it was lost. */
+enum exit_status finish_standard_output(void);

@@ -1,0 +1,39 @@
+#include <libiberty/libiberty.h>
+#include <malloc.h>
+#include <signal.h>
+
+#include "base/parallel.h"
+#include "cli/commands.h"
+
+static enum exit_status run(int argc, char **argv)
+{
+    SCOPED(options_release) struct options options;
+    struct error *err = options_parse(&options, argc, argv);
+    if (err)
+        return complain(err);
+    if (options.wants_help)
+        options_print_help(stdout);
+    else if (options.wants_version)
+        puts("wavecheck " WAVECHECK_VERSION);
+    if (options.wants_help || options.wants_version)
+        return finish_standard_output();
+    parallel_set_threads(options.threads);
+    return options.command->run(&options);
+}
+
+int main(int argc, char **argv)
+{
+    /* A closed pipe or a size limit becomes a failed write, which is reported. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    /* Each unit reuses the memory of the last, which is far cheaper than fresh pages. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+
+    char **original = argv;
+    expandargv(&argc, &argv);
+    enum exit_status status = run(argc, argv);
+    if (argv != original)
+        freeargv(argv);
+    return (int)status;
+}

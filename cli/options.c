@@ -1,0 +1,221 @@
+#include "cli/options.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+
+#include "base/numbers.h"
+#include "cli/commands.h"
+#include "report/dump.h"
+
+/* Each setter returns false for a value that it does not take. */
+struct flag {
+    const char *name;
+    char letter;       /* 0 when it has none */
+    const char *value; /* as the help shows it; NULL when it takes none, "[...]" when optional */
+    bool (*set)(struct options *options, const char *value);
+    const char *help;
+};
+
+static bool parse_number(const char *text, uint64_t *number)
+{
+    char *end = NULL;
+    errno = 0;
+    *number = strtoull(text, &end, strncmp(text, "0x", 2) == 0 ? 16 : 10);
+    return *text >= '0' && *text <= '9' && *end == '\0' && errno == 0;
+}
+
+#define SWITCH(name, field, setting)                                   \
+    static bool set_##name(struct options *options, const char *value) \
+    {                                                                  \
+        (void)value;                                                   \
+        options->field = (setting);                                    \
+        return true;                                                   \
+    }
+
+SWITCH(link, grouping, GROUP_ALL)
+SWITCH(separate, grouping, GROUP_NONE)
+SWITCH(linker_finalizes, check.linker_finalizes, true)
+SWITCH(output, output, value)
+SWITCH(quiet, is_quiet, true)
+SWITCH(help, wants_help, true)
+SWITCH(version, wants_version, true)
+
+static bool set_evidence(struct options *options, const char *value)
+{
+    options->read.trusts_only_code = strcmp(value, "code") == 0;
+    return options->read.trusts_only_code || strcmp(value, "all") == 0;
+}
+
+static bool set_stack_limit(struct options *options, const char *value)
+{
+    options->check.has_stack_limit = true;
+    return parse_number(value, &options->check.stack_limit);
+}
+
+static bool set_kernel(struct options *options, const char *value)
+{
+    *LIST_PUSH(&options->arena, options->kernel_globs) = value;
+    return true;
+}
+
+static bool set_target(struct options *options, const char *value)
+{
+    *LIST_PUSH(&options->arena, options->targets) = value;
+    return true;
+}
+
+static bool set_fail_on(struct options *options, const char *value)
+{
+    options->fail_on = strcmp(value, "warning") == 0 ? SEVERITY_WARNING : SEVERITY_ERROR;
+    return strcmp(value, severity_name(options->fail_on)) == 0;
+}
+
+static bool set_format(struct options *options, const char *value)
+{
+    options->format = format_named(value);
+    return options->format != NULL;
+}
+
+static bool set_color(struct options *options, const char *value)
+{
+    static const char *const names[] = {"auto", "always", "never"};
+    for (options->color = COLOR_AUTO; options->color <= COLOR_NEVER; options->color++)
+        if (strcmp(value ? value : "always", names[options->color]) == 0)
+            return true;
+    return false;
+}
+
+static bool set_threads(struct options *options, const char *value)
+{
+    uint64_t count = 0;
+    bool is_number = parse_number(value, &count);
+    options->threads = (unsigned)min_u64(count, UINT_MAX);
+    return is_number;
+}
+
+static const struct flag flags[] = {
+    {"link", 0, NULL, set_link, "treat all relocatables as one link"},
+    {"separate", 0, NULL, set_separate, "treat each relocatable as a partial unit"},
+    {"linker-finalizes", 0, NULL, set_linker_finalizes, "the linker will apply .amdgpu.info"},
+    {"evidence", 0, "all|code", set_evidence, "code: trust the machine code alone"},
+    {"stack-limit", 0, "BYTES", set_stack_limit, "the runtime's limit for dynamic stacks"},
+    {"kernel", 0, "GLOB", set_kernel, "report only these kernels; may be repeated"},
+    {"target", 0, "ID", set_target, "report only this target; may be repeated"},
+    {"fail-on", 0, "error|warning", set_fail_on, "what makes the exit status 1"},
+    {"format", 0, "FORMAT", set_format, "the form of the report"},
+    {"output", 'o', "PATH", set_output, "where to write"},
+    {"jobs", 'j', "N", set_threads, "threads to use; one for each core by default"},
+    {"color", 0, "[auto|always|never]", set_color, "colour in the text report"},
+    {"quiet", 'q', NULL, set_quiet, "leave out the summary line"},
+    {"help", 'h', NULL, set_help, "print this help"},
+    {"version", 0, NULL, set_version, "print the version"},
+};
+
+/* getopt_long() returns a flag's letter, or else its index from here on; the dumps follow. */
+enum { FIRST_FLAG = 256, FIRST_DUMP = FIRST_FLAG + COUNT_OF(flags) };
+
+static struct option *list_long_options(struct arena *arena)
+{
+    struct option *list = ARENA_NEW(arena, struct option, COUNT_OF(flags) + dump_count + 1);
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        const char *value = flags[i].value;
+        int takes = !value ? no_argument : *value == '[' ? optional_argument : required_argument;
+        list[i] = (struct option){flags[i].name, takes, NULL, FIRST_FLAG + (int)i};
+    }
+    for (size_t i = 0; i < dump_count; i++)
+        list[COUNT_OF(flags) + i] =
+            (struct option){arena_printf(arena, "print-amd-%s", dumps[i].name), no_argument, NULL,
+                            FIRST_DUMP + (int)i};
+    return list;
+}
+
+static const char *list_letters(struct arena *arena)
+{
+    const char *letters = ":";
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (flags[i].letter)
+            letters =
+                arena_printf(arena, "%s%c%s", letters, flags[i].letter, flags[i].value ? ":" : "");
+    return letters;
+}
+
+static struct error *apply(struct options *options, int code, const char *word)
+{
+    if (code >= FIRST_DUMP) {
+        options->dumps |= 1U << (code - FIRST_DUMP);
+        return NULL;
+    }
+    for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
+        if (code != flag->letter && code != FIRST_FLAG + flag - flags)
+            continue;
+        if (flag->set(options, optarg))
+            return NULL;
+        return error_new("--%s takes %s, not '%s'", flag->name,
+                         flag->set == set_format ? format_names(&options->arena) : flag->value,
+                         optarg);
+    }
+    if (code == ':')
+        return error_new("option '%s' needs a value", word);
+    return optopt && optopt < FIRST_FLAG ? error_new("unknown option '-%c'", optopt)
+                                         : error_new("unknown option '%s'", word);
+}
+
+struct error *options_parse(struct options *options, int argc, char **argv)
+{
+    *options = (struct options){.fail_on = SEVERITY_ERROR, .format = &text_format};
+    const struct option *long_options = list_long_options(&options->arena);
+    const char *letters = list_letters(&options->arena);
+    optind = 0;
+    for (int code; (code = getopt_long(argc, argv, letters, long_options, NULL)) != -1;) {
+        struct error *err = apply(options, code, argv[optind - 1]);
+        if (err)
+            return err;
+    }
+    options->command = optind < argc ? command_named(argv[optind]) : NULL;
+    for (int i = optind + (options->command != NULL); i < argc; i++)
+        *LIST_PUSH(&options->arena, options->operands) = argv[i];
+    if (!options->command)
+        options->command = &commands[0];
+    return NULL;
+}
+
+void options_release(struct options *options)
+{
+    arena_release(&options->arena);
+}
+
+static void print_row(FILE *out, const char *usage, const char *help)
+{
+    fprintf(out, "  %-34s %s\n", usage, help);
+}
+
+static const char *flag_usage(const struct flag *flag, struct arena *arena)
+{
+    const char *letter = flag->letter ? arena_printf(arena, "-%c, ", flag->letter) : "";
+    if (!flag->value)
+        return arena_printf(arena, "%s--%s", letter, flag->name);
+    bool is_optional = *flag->value == '[';
+    return arena_printf(arena, "%s--%s%s%s", letter, flag->name, is_optional ? "[=" : "=",
+                        flag->value + is_optional);
+}
+
+void options_print_help(FILE *out)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    fputs("Usage: wavecheck [COMMAND] [OPTION...] PATH...\n"
+          "Checks that AMDGPU kernels are granted all that their call chains need.\n\nCommands:\n",
+          out);
+    for (const struct command *command = commands; command->name; command++)
+        print_row(out, arena_printf(&arena, "%s %s", command->name, command->operands),
+                  command->help);
+    fputs("\nOptions:\n", out);
+    for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
+        print_row(out, flag_usage(flag, &arena), flag->help);
+    print_row(out, "@FILE", "read more arguments from FILE");
+    fputs("\nDumps:\n", out);
+    for (size_t i = 0; i < dump_count; i++)
+        print_row(out, arena_printf(&arena, "--print-amd-%s", dumps[i].name), dumps[i].help);
+    fprintf(out, "\nFormats: %s\nExit status: 0 clean, 1 findings, 2 the job could not be done.\n",
+            format_names(&arena));
+}

@@ -1,0 +1,9 @@
+/* Which code objects belong together. */
+#pragma once
+
+#include "cli/options.h"
+
+typedef LIST(struct unit_plan) plan_list;
+
+/* The units that the code objects among `images` form, in the order of their first images. */
+plan_list plan_units(struct arena *arena, image_list images, enum grouping grouping);

@@ -1,0 +1,24 @@
+# Finds the libraries that wavecheck is built on, and lists them in wavecheck_libraries.
+
+find_package(Threads REQUIRED)
+set(wavecheck_libraries Threads::Threads)
+
+# use_library(<header> <library name>...): the first of the names that exists is taken.
+function(use_library header)
+    string(MAKE_C_IDENTIFIER "${header}" id)
+    find_path(${id}_folder ${header} PATH_SUFFIXES igraph REQUIRED)
+    find_library(${id}_library NAMES ${ARGN} REQUIRED)
+    include_directories(SYSTEM ${${id}_folder})
+    set(wavecheck_libraries ${wavecheck_libraries} ${${id}_library} PARENT_SCOPE)
+endfunction()
+
+use_library(libelf.h elf)
+# The shared igraph loads two dozen other libraries, which triples a small run's time.
+use_library(igraph.h libigraph.a igraph)
+use_library(mpack.h mpack)
+use_library(jansson.h jansson)
+use_library(libiberty/demangle.h iberty)
+use_library(unistr.h unistring)
+use_library(xxhash.h xxhash)
+
+list(APPEND wavecheck_libraries m)

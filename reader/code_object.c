@@ -1,0 +1,105 @@
+#include "reader/code_object.h"
+
+enum { MOST_DEFECTS = 100 };
+
+bool code_object_has_defect(const struct code_object *object, enum defect_kind kind)
+{
+    FOR_EACH (defect, object->defects)
+        if (defect->kind == kind)
+            return true;
+    return false;
+}
+
+void code_object_defect(struct code_object *object, enum defect_kind kind, const char *format, ...)
+{
+    if (object->defects.count >= MOST_DEFECTS && code_object_has_defect(object, kind))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    *LIST_PUSH(&object->arena, object->defects) =
+        (struct defect){kind, arena_vprintf(&object->arena, format, arguments)};
+    va_end(arguments);
+}
+
+/* Takes over `err`. */
+static void judge_readable(struct code_object *object, struct error *err)
+{
+    object->is_readable = !err;
+    if (err)
+        code_object_defect(object, DEFECT_ELF, "%s", err->message);
+    error_free(err);
+}
+
+static struct error *open_elf(struct code_object *object)
+{
+    struct elf *elf = &object->elf;
+    struct error *err = elf_open(elf, object->image->bytes, &object->arena);
+    object->target = target_from_header(&elf->header);
+    if (err)
+        return err;
+    if (elf->header.e_type != ET_REL && elf->header.e_type != ET_DYN &&
+        elf->header.e_type != ET_EXEC)
+        return error_new("e_type at offset 0x10 is %u, neither a relocatable nor a linked file",
+                         elf->header.e_type);
+    if (elf->sections.count == 0)
+        return error_new("e_shoff at offset 0x28 is 0, and loaders need a section table");
+    return elf_read_symbols(elf);
+}
+
+void code_object_open(struct code_object *object, const struct image *image)
+{
+    *object = (struct code_object){.image = image, .name = image->name};
+    judge_readable(object, open_elf(object));
+}
+
+/* Debug information holds most relocations, and is read only when a location is printed. */
+static bool needs_relocations(const struct section *section)
+{
+    return (section->flags & SHF_ALLOC) || section->type == SHT_LLVM_CALL_GRAPH ||
+           section_is_info(section) || section_is_stack_sizes(section);
+}
+
+static void summarize_functions(struct code_object *object, const struct read_options *options)
+{
+    functions_settle(object);
+    if (!options->trusts_only_code) {
+        info_apply(object);
+        stack_sizes_apply(object);
+    }
+    FOR_EACH (function, object->functions)
+        function_merge_evidence(function, &object->arena);
+    if (!options->trusts_only_code)
+        callgraph_section_apply(object);
+}
+
+void code_object_read(struct code_object *object, const struct read_options *options)
+{
+    if (object->is_readable)
+        judge_readable(object, elf_read_relocations(&object->elf, needs_relocations, true));
+    if (!object->is_readable)
+        return;
+    notes_read(object);
+    metadata_read(object);
+    kernels_read(object);
+    functions_add_named(object);
+    info_read(object);
+    stack_sizes_read(object);
+    callgraph_section_read(object);
+    summarize_functions(object, options);
+}
+
+void code_object_release(struct code_object *object)
+{
+    arena_release(&object->arena);
+}
+
+const char *code_object_name_of(const struct code_object *object, struct reference reference,
+                                struct arena *arena)
+{
+    if (reference.symbol)
+        return reference.symbol->name;
+    const struct function *function = function_at(object, reference.address);
+    if (function && function->address == reference.address)
+        return function->name;
+    return elf_describe_address(&object->elf, reference.address, arena);
+}

@@ -1,0 +1,66 @@
+/*
+ * One AMDGPU ELF file, decoded.
+ *
+ * Ownership: it borrows its name and bytes, and owns all else through its arena. It must not
+ * move once it is open.
+ *
+ * Reading never fails and never judges: what cannot be decoded becomes a defect, and the rest
+ * is still read.
+ */
+#pragma once
+
+#include "reader/callgraph_section.h"
+#include "reader/defect.h"
+#include "reader/elf.h"
+#include "reader/function.h"
+#include "reader/image.h"
+#include "reader/info.h"
+#include "reader/kernel.h"
+#include "reader/metadata.h"
+#include "reader/notes.h"
+#include "reader/stack_sizes.h"
+#include "reader/target.h"
+
+enum { SHN_AMDGPU_LDS = 0xff00 };
+
+struct read_options {
+    bool trusts_only_code; /* leave the compiler's records out of the function summaries */
+};
+
+struct code_object {
+    struct arena arena;
+    const struct image *image;
+    const char *name;
+    struct elf elf;
+    struct target target;
+    bool is_readable; /* its sections and symbols are sound */
+    defect_list defects;
+
+    /* The rest is filled by code_object_read(). */
+    note_list notes;
+    struct metadata metadata;
+    LIST(struct kernel) kernels;
+    function_list functions;
+    LIST(struct taken_address) taken;
+    info_record_list info;
+    LIST(struct stack_size) stack_sizes;
+    LIST(struct callgraph_entry) callgraph;
+};
+
+/* Reads as much as symbol resolution needs. The image must outlive the object. */
+void code_object_open(struct code_object *object, const struct image *image);
+
+/* Reads everything else. */
+void code_object_read(struct code_object *object, const struct read_options *options);
+
+void code_object_release(struct code_object *object);
+
+/* For the reader's own use. Defects past the hundredth of an object are left out. */
+void code_object_defect(struct code_object *object, enum defect_kind kind, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+bool code_object_has_defect(const struct code_object *object, enum defect_kind kind);
+
+/* The name of what `reference` leads to in this object, or its address in words. */
+const char *code_object_name_of(const struct code_object *object, struct reference reference,
+                                struct arena *arena);

@@ -1,0 +1,140 @@
+/*
+ * A 64-bit little-endian ELF file, for the host or the GPU. This is the adapter for libelf.
+ *
+ * Ownership: everything points into the file's bytes or lives in the arena given to elf_open().
+ *
+ * Invariants: every section's contents lie inside the file, every name is NUL-terminated, and
+ * every index has been turned into a pointer, so later passes trust them.
+ *
+ * Addresses: in a relocatable file each section gets a made-up address of its own. One number
+ * then names a place before and after linking.
+ */
+#pragma once
+
+#include <elf.h>
+
+#include "base/error.h"
+#include "base/list.h"
+
+struct symbol {
+    const char *name;        /* a section symbol has its section's name */
+    struct section *section; /* NULL when undefined, absolute, common or LDS */
+    uint64_t address;        /* st_value, plus the section's made-up address */
+    uint64_t size;
+    uint16_t shndx;
+    uint8_t type;
+    uint8_t binding;
+    uint8_t visibility;
+};
+
+struct relocation {
+    uint64_t address;            /* of the field */
+    const struct symbol *symbol; /* NULL for symbol 0 */
+    int64_t addend;              /* 0 in a REL section, which keeps it in the field */
+    const struct section *table; /* the section that holds this entry */
+    uint32_t index;              /* in that section */
+    uint32_t type;
+};
+
+/* Sorted by address. */
+typedef LIST(struct relocation) relocation_list;
+typedef LIST(struct symbol) symbol_list;
+
+struct section {
+    const char *name;
+    struct bytes bytes; /* empty for SHT_NOBITS */
+    uint64_t address;
+    uint64_t offset;
+    uint64_t size;
+    uint64_t flags;
+    uint64_t alignment;
+    uint64_t entry_size;
+    uint32_t index;
+    uint32_t type;
+    uint32_t link;
+    uint32_t info;
+    relocation_list relocations; /* those that apply to it; see elf_read_relocations() */
+};
+
+struct elf {
+    struct bytes bytes;
+    struct arena *arena;
+    Elf64_Ehdr header;
+    LIST(struct section) sections; /* by index */
+    LIST(Elf64_Phdr) segments;
+    LIST(struct section *) by_address;   /* the allocated sections that are not empty */
+    symbol_list symbols;                 /* .symtab, or .dynsym in a stripped file; by index */
+    const struct section *symbol_table;  /* where they came from, or NULL */
+    symbol_list dynamic_symbols;         /* see elf_read_dynamic_symbols() */
+    relocation_list dynamic_relocations; /* those that a loader applies */
+};
+
+/* Where a pointer or a call leads. */
+struct reference {
+    /* Set when the link decides: the symbol is undefined or may be overridden. */
+    const struct symbol *symbol;
+    /* The place in this file. Less the symbol's own address, it is the offset from the symbol. */
+    uint64_t address;
+};
+
+/* Reads the header, the sections and the segments. Errors give the file offset. */
+struct error *elf_open(struct elf *elf, struct bytes bytes, struct arena *arena);
+
+struct error *elf_read_symbols(struct elf *elf);
+
+/* Needs elf_read_symbols(). Reading them twice costs nothing. */
+struct error *elf_read_dynamic_symbols(struct elf *elf);
+
+/*
+ * Reads the relocations of each section that `is_wanted`, and with `dynamic`, the loader's.
+ * Needs elf_read_symbols(). Name each section in one call only.
+ */
+struct error *elf_read_relocations(struct elf *elf, bool (*is_wanted)(const struct section *),
+                                   bool dynamic);
+
+static inline bool elf_is_relocatable(const struct elf *elf)
+{
+    return elf->header.e_type == ET_REL;
+}
+
+static inline bool section_is_code(const struct section *section)
+{
+    return section && (section->flags & SHF_EXECINSTR) && section->type != SHT_NOBITS;
+}
+
+static inline bool symbol_is_undefined(const struct symbol *symbol)
+{
+    return symbol->shndx == SHN_UNDEF;
+}
+
+/* The first section of that name or type, or NULL. */
+struct section *elf_section_named(const struct elf *elf, const char *name);
+struct section *elf_section_of_type(const struct elf *elf, uint32_t type);
+
+/* The allocated section that holds `address`, or NULL. */
+struct section *elf_section_at(const struct elf *elf, uint64_t address);
+
+/* The bytes from `address` to the end of its section; empty outside every section. */
+struct bytes elf_bytes_at(const struct elf *elf, uint64_t address);
+
+/* Where `byte`, a pointer into the file, lies. */
+static inline size_t elf_offset_of(const struct elf *elf, const uint8_t *byte)
+{
+    return (size_t)(byte - elf->bytes.data);
+}
+
+/* ".text+0x40" before the link, "0x1a40" after it. */
+const char *elf_describe_address(const struct elf *elf, uint64_t address, struct arena *arena);
+
+/* The first relocation of the field at `address`, or NULL. */
+const struct relocation *relocation_at(relocation_list relocations, uint64_t address);
+
+/* The relocation's symbol plus its addend, less `bias`. */
+struct reference relocation_target(const struct relocation *relocation, int64_t bias);
+
+/*
+ * Where the 64-bit pointer at `offset` in `section` leads, by its relocation or else its value.
+ * False when it is cut short, null, or in a relocatable file has no relocation.
+ */
+bool elf_read_pointer(const struct elf *elf, const struct section *section, uint64_t offset,
+                      struct reference *target);

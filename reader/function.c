@@ -1,0 +1,129 @@
+/* Where functions start and end. */
+#include "reader/function.h"
+
+#include "base/numbers.h"
+#include "reader/code_object.h"
+
+void functions_add(struct code_object *object, uint64_t address, const struct symbol *symbol)
+{
+    const struct section *section = elf_section_at(&object->elf, address);
+    if (section_is_code(section))
+        *LIST_PUSH(&object->arena, object->functions) = (struct function){
+            .address = address,
+            .size = symbol ? symbol->size : 0,
+            .symbol = symbol,
+            .section = section,
+        };
+}
+
+/* Assembly often leaves out `.type`, so an exported label in code counts too. */
+static bool names_function(const struct symbol *symbol)
+{
+    return section_is_code(symbol->section) &&
+           (symbol->type == STT_FUNC ||
+            (symbol->type == STT_NOTYPE && symbol->binding != STB_LOCAL));
+}
+
+/* At one address, the best name comes first. */
+static unsigned name_rank(const struct symbol *symbol)
+{
+    if (!symbol)
+        return 8;
+    unsigned binding_rank = symbol->binding == STB_GLOBAL ? 0 : symbol->binding == STB_WEAK ? 1 : 2;
+    return binding_rank + (symbol->type == STT_FUNC ? 0 : 4);
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+    const struct function *a = left;
+    const struct function *b = right;
+    if (a->address != b->address)
+        return compare_u64(a->address, b->address);
+    if (name_rank(a->symbol) != name_rank(b->symbol))
+        return compare_u64(name_rank(a->symbol), name_rank(b->symbol));
+    return compare_u64((uintptr_t)a->symbol, (uintptr_t)b->symbol);
+}
+
+/* An untyped label inside a function of known size is a place in it, and no function. */
+static bool is_part_of(const struct function *inner, const struct function *outer)
+{
+    bool is_label = inner->symbol && inner->symbol->type == STT_NOTYPE;
+    return inner->address == outer->address ||
+           (is_label && outer->symbol && inner->address - outer->address < outer->symbol->size);
+}
+
+static void merge_aliases(function_list *functions)
+{
+    size_t kept = 0;
+    FOR_EACH (function, *functions) {
+        struct function *last = kept ? &functions->items[kept - 1] : NULL;
+        if (!last || !is_part_of(function, last))
+            functions->items[kept++] = *function;
+        else if (last->address == function->address)
+            last->size = max_u64(last->size, function->size);
+    }
+    functions->count = kept;
+}
+
+static void set_extents(function_list functions)
+{
+    for (size_t i = 0; i < functions.count; i++) {
+        struct function *function = &functions.items[i];
+        const struct section *section = function->section;
+        uint64_t room = section->size - (function->address - section->address);
+        if (i + 1 < functions.count)
+            room = min_u64(room, functions.items[i + 1].address - function->address);
+        function->size = function->size ? min_u64(function->size, room) : room;
+    }
+}
+
+static void link_kernels(struct code_object *object)
+{
+    FOR_EACH (kernel, object->kernels) {
+        kernel->function = function_at(object, kernel->entry);
+        if (kernel->function && !kernel->function->kernel)
+            kernel->function->kernel = kernel;
+    }
+}
+
+static const char *choose_name(struct code_object *object, const struct function *function)
+{
+    if (function->symbol)
+        return function->symbol->name;
+    if (function->kernel)
+        return function->kernel->name;
+    return elf_describe_address(&object->elf, function->address, &object->arena);
+}
+
+void functions_settle(struct code_object *object)
+{
+    LIST_SORT(object->functions, compare_functions);
+    merge_aliases(&object->functions);
+    set_extents(object->functions);
+    link_kernels(object);
+    FOR_EACH (function, object->functions)
+        if (!function->name)
+            function->name = choose_name(object, function);
+}
+
+struct function *function_at(const struct code_object *object, uint64_t address)
+{
+    size_t after = LIST_LOWER_BOUND(object->functions, address, add_saturating(address, 1));
+    struct function *function = after ? &object->functions.items[after - 1] : NULL;
+    return function && address - function->address < function->size ? function : NULL;
+}
+
+void functions_add_named(struct code_object *object)
+{
+    LIST_RESERVE(&object->arena, object->functions, object->kernels.count);
+    FOR_EACH (symbol, object->elf.symbols)
+        if (names_function(symbol))
+            functions_add(object, symbol->address, symbol);
+    LIST_SORT(object->functions, compare_functions);
+    function_list named = object->functions;
+    FOR_EACH (kernel, object->kernels) {
+        size_t i = LIST_LOWER_BOUND(named, address, kernel->entry);
+        if (i == named.count || named.items[i].address != kernel->entry)
+            functions_add(object, kernel->entry, NULL);
+    }
+}

@@ -1,0 +1,97 @@
+/*
+ * What one function uses and calls, not counting its callees.
+ *
+ * Every source of evidence fills the same summary, and everything after the reader sees only
+ * their merger, so the call graph is written once.
+ */
+#pragma once
+
+#include "reader/elf.h"
+
+struct code_object;
+
+enum evidence {
+    EVIDENCE_INFO = 1,        /* .amdgpu.info */
+    EVIDENCE_CODE = 2,        /* the instructions */
+    EVIDENCE_STACK_SIZES = 4, /* .stack_sizes */
+};
+
+enum trait {
+    TRAIT_VCC = 1 << 0,
+    TRAIT_FLAT_SCRATCH = 1 << 1,
+    TRAIT_DYNAMIC_ALLOCATION = 1 << 2,
+    TRAIT_RELATIVE_INDEXING = 1 << 3, /* it may name registers above those counted */
+    TRAIT_TOUCHES_STACK = 1 << 4,
+    TRAIT_TOUCHES_LDS = 1 << 5,
+    TRAIT_UNREAD = 1 << 6,       /* some or all of it is unknown, so its figures are lower bounds */
+    TRAIT_UNKNOWN_FRAME = 1 << 7 /* frame_bytes is a lower bound */
+};
+
+enum workgroup_mode { MODE_UNKNOWN, MODE_CU, MODE_FULL_SIMD };
+
+struct call {
+    struct reference callee;
+    uint64_t site; /* the instruction's address; 0 when only a record tells of the call */
+    bool is_tail;  /* the caller's frame is gone by then */
+};
+
+struct indirect_call {
+    const char *type_id; /* NULL: it may reach any address-taken function */
+    uint64_t site;
+    bool is_tail;
+};
+
+struct summary {
+    unsigned evidence;
+    unsigned traits;
+    uint32_t vgprs; /* one past the highest of each bank */
+    uint32_t agprs;
+    uint32_t sgprs;
+    uint32_t wave_size; /* 0 when unknown */
+    uint32_t occupancy; /* the waves per SIMD that its register budget assumes; 0 when unknown */
+    enum workgroup_mode mode;
+    uint64_t frame_bytes; /* per work-item */
+    LIST(struct call) calls;
+    LIST(struct indirect_call) indirect_calls;
+    LIST(struct reference) uses; /* LDS variables, named barriers and undefined data */
+};
+
+struct function {
+    uint64_t address;
+    uint64_t size;               /* up to the next function where the symbol gives none */
+    const char *name;            /* its address in words where it has no symbol */
+    const struct symbol *symbol; /* of several aliases, the strongest; may be NULL */
+    const struct section *section;
+    const struct kernel *kernel;    /* set when it is a kernel's entry */
+    const struct summary *recorded; /* from .amdgpu.info, or NULL */
+    const struct summary *decoded;  /* from the code, or NULL */
+    const uint64_t *stack_size;     /* from .stack_sizes, or NULL */
+    const struct summary *summary;  /* all of them merged; never NULL once the object is read */
+};
+
+/* Sorted by address and free of overlap after functions_settle(). */
+typedef LIST(struct function) function_list;
+
+/* A function whose address is taken, so that an indirect call may reach it. */
+struct taken_address {
+    struct reference function;
+    const char *type_id; /* NULL when this source does not tell */
+};
+
+/* Adds a function for each function symbol and each kernel entry. */
+void functions_add_named(struct code_object *object);
+
+/* Says that a function starts at `address`. An address outside the code is ignored. */
+void functions_add(struct code_object *object, uint64_t address, const struct symbol *symbol);
+
+/*
+ * Sorts the functions, merges aliases, gives each a size and a name, and links the kernels to
+ * theirs. Call it after adding functions; it moves them.
+ */
+void functions_settle(struct code_object *object);
+
+/* The function that holds `address`, or NULL. */
+struct function *function_at(const struct code_object *object, uint64_t address);
+
+/* Sets function->summary from its evidence. */
+void function_merge_evidence(struct function *function, struct arena *arena);

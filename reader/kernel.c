@@ -1,0 +1,138 @@
+#include "reader/kernel.h"
+
+#include <inttypes.h>
+
+#include "base/name_map.h"
+#include "base/numbers.h"
+#include "reader/code_object.h"
+
+#define DESCRIPTOR_SUFFIX BYTES_LITERAL(".kd")
+
+/* Before the link, the offset is a relocation: its symbol plus addend, less the field's place. */
+static uint64_t find_entry(const struct kernel *kernel)
+{
+    const struct symbol *symbol = kernel->symbol;
+    const struct relocation *relocation =
+        elf_is_relocatable(&kernel->object->elf)
+            ? relocation_at(symbol->section->relocations, symbol->address + DESCRIPTOR_ENTRY_OFFSET)
+            : NULL;
+    if (relocation)
+        return relocation_target(relocation, DESCRIPTOR_ENTRY_OFFSET).address;
+    return symbol->address + load_le(kernel->descriptor.bytes + DESCRIPTOR_ENTRY_OFFSET, 8);
+}
+
+static void read_kernel(struct code_object *object, const struct symbol *symbol, struct bytes name)
+{
+    const struct section *section = symbol->section;
+    uint64_t offset = symbol->address - section->address;
+    if (!bytes_contain(section->bytes, offset, DESCRIPTOR_SIZE)) {
+        code_object_defect(object, DEFECT_DESCRIPTOR,
+                           "descriptor '%s' at offset %#" PRIx64 " runs past the end of %s",
+                           symbol->name, section->offset + offset, section->name);
+        return;
+    }
+    struct kernel *kernel = LIST_PUSH(&object->arena, object->kernels);
+    *kernel = (struct kernel){
+        .name = arena_string(&object->arena, name), .object = object, .symbol = symbol};
+    memcpy(kernel->descriptor.bytes, section->bytes.data + offset, DESCRIPTOR_SIZE);
+    kernel->grant = descriptor_grant(&kernel->descriptor, target_hardware(&object->target));
+    kernel->entry = find_entry(kernel);
+    if (!section_is_code(elf_section_at(&object->elf, kernel->entry)))
+        code_object_defect(object, DEFECT_DESCRIPTOR,
+                           "descriptor '%s' at offset %#" PRIx64
+                           " has its entry at %s, which is not in this object's code",
+                           symbol->name, section->offset + offset,
+                           elf_describe_address(&object->elf, kernel->entry, &object->arena));
+}
+
+struct figures kernel_metadata_figures(const struct kernel_metadata *metadata)
+{
+    const union metadata_value *values = metadata->values;
+    return (struct figures){
+        .vgprs = values[KERNEL_VGPR_COUNT].number,
+        .agprs = values[KERNEL_AGPR_COUNT].number,
+        .sgprs = values[KERNEL_SGPR_COUNT].number,
+        .stack_bytes = values[KERNEL_PRIVATE_SEGMENT_FIXED_SIZE].number,
+        .lds_bytes = values[KERNEL_GROUP_SEGMENT_FIXED_SIZE].number,
+        .has_dynamic_stack = values[KERNEL_USES_DYNAMIC_STACK].number != 0,
+    };
+}
+
+/* Whether the two could have come from one compilation. */
+static bool describes(const struct kernel_metadata *metadata, const struct kernel *kernel)
+{
+    struct figures declared = kernel_metadata_figures(metadata);
+    const struct figures *granted = &kernel->grant.figures;
+    uint64_t kernarg_size = descriptor_get(&kernel->descriptor, FIELD_KERNARG_SIZE);
+    return declared.stack_bytes == granted->stack_bytes &&
+           declared.lds_bytes == granted->lds_bytes && declared.vgprs <= granted->vgprs &&
+           declared.sgprs <= granted->sgprs &&
+           declared.has_dynamic_stack == granted->has_dynamic_stack &&
+           (!kernarg_size || kernarg_size == metadata->values[KERNEL_KERNARG_SEGMENT_SIZE].number);
+}
+
+/* The entries that name one symbol, in the order of the notes. */
+struct namesake {
+    struct kernel_metadata *metadata;
+    struct namesake *next;
+};
+
+/*
+ * A linked file lists a weak kernel once for each definition, the losers included, and local
+ * kernels of different files may share a name. Take the first free entry that fits.
+ */
+static struct kernel_metadata *choose_metadata(const struct kernel *kernel,
+                                               const struct namesake *first)
+{
+    enum { MOST_TRIED = 4096 };
+    const struct namesake *entry = first->next ? first : NULL;
+    for (size_t tried = 0; entry && tried < MOST_TRIED; tried++, entry = entry->next)
+        if (!entry->metadata->kernel && describes(entry->metadata, kernel))
+            return entry->metadata;
+    return first->metadata;
+}
+
+static void pair_with_metadata(struct code_object *object)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct name_map by_symbol = {0};
+    size_t count = object->metadata.kernels.count;
+    struct namesake *namesakes = ARENA_NEW(&scratch, struct namesake, count);
+    name_map_reserve(&by_symbol, &scratch, count);
+    for (size_t i = count; i-- > 0;) {
+        struct kernel_metadata *metadata = &object->metadata.kernels.items[i];
+        void **first = name_map_insert(&by_symbol, &scratch, metadata->values[KERNEL_SYMBOL].bytes);
+        namesakes[i] = (struct namesake){metadata, *first};
+        *first = &namesakes[i];
+    }
+    FOR_EACH (kernel, object->kernels) {
+        const struct namesake *first =
+            name_map_find(&by_symbol, bytes_of_string(kernel->symbol->name));
+        if (!first)
+            continue;
+        struct kernel_metadata *metadata = choose_metadata(kernel, first);
+        kernel->metadata = metadata;
+        metadata->kernel = kernel;
+        for (; first && !first->metadata->has_descriptor; first = first->next)
+            first->metadata->has_descriptor = true;
+    }
+}
+
+void kernels_read(struct code_object *object)
+{
+    LIST_RESERVE(&object->arena, object->kernels, object->metadata.kernels.count);
+    FOR_EACH (symbol, object->elf.symbols) {
+        if (!symbol->section || (symbol->type != STT_OBJECT && symbol->type != STT_NOTYPE))
+            continue;
+        struct bytes name = bytes_of_string(symbol->name);
+        if (bytes_end_with(name, DESCRIPTOR_SUFFIX))
+            read_kernel(object, symbol, bytes_slice(name, 0, name.size - DESCRIPTOR_SUFFIX.size));
+    }
+    pair_with_metadata(object);
+}
+
+bool kernel_has_kind(const struct kernel *kernel, const char *kind)
+{
+    return kernel->metadata &&
+           bytes_equal(kernel->metadata->values[KERNEL_KIND].bytes, bytes_of_string(kind));
+}

@@ -1,0 +1,25 @@
+/* A kernel: its descriptor, its metadata and its code, joined. */
+#pragma once
+
+#include "reader/descriptor.h"
+#include "reader/metadata.h"
+
+struct kernel {
+    const char *name; /* the symbol without ".kd" */
+    const struct code_object *object;
+    const struct symbol *symbol; /* the descriptor's */
+    struct descriptor descriptor;
+    struct grant grant;
+    uint64_t entry;                         /* the address of its first instruction */
+    struct function *function;              /* NULL when the entry is not in this object's code */
+    const struct kernel_metadata *metadata; /* NULL when no note describes it */
+};
+
+/* Fills object->kernels from the descriptor symbols, in their order. Needs the metadata. */
+void kernels_read(struct code_object *object);
+
+/* The figures that the metadata states. */
+struct figures kernel_metadata_figures(const struct kernel_metadata *metadata);
+
+/* Whether the metadata's `.kind` is `kind`. */
+bool kernel_has_kind(const struct kernel *kernel, const char *kind);

@@ -1,0 +1,47 @@
+/*
+ * MessagePack as a stream of values. This is the adapter for libmpack.
+ *
+ * An array or map yields its count, and its items follow. After an error every read yields
+ * MSGPACK_INVALID and `pos` stays at the bad value, so a caller may read on and ask once.
+ */
+#pragma once
+
+#include "base/bytes.h"
+
+enum msgpack_type {
+    MSGPACK_INVALID,
+    MSGPACK_NIL,
+    MSGPACK_BOOLEAN,
+    MSGPACK_UNSIGNED,
+    MSGPACK_NEGATIVE,
+    MSGPACK_FLOAT,
+    MSGPACK_STRING,
+    MSGPACK_BINARY, /* extension types too */
+    MSGPACK_ARRAY,
+    MSGPACK_MAP,
+};
+
+struct msgpack_value {
+    enum msgpack_type type;
+    union {
+        uint64_t number; /* also a boolean, and the count of an array's items or a map's pairs */
+        int64_t negative;
+        double real;
+        struct bytes text;
+    };
+};
+
+struct msgpack {
+    struct bytes bytes;
+    size_t pos;
+    const char *error;
+};
+
+/* A count that the remaining bytes cannot hold is an error, so counts are safe to allocate. */
+void msgpack_read(struct msgpack *stream, struct msgpack_value *value);
+
+/* Passes over the items of `value`, just read, if it is an array or a map. */
+void msgpack_skip_items(struct msgpack *stream, const struct msgpack_value *value);
+
+/* Passes over the next value, and returns its bytes. */
+struct bytes msgpack_skip(struct msgpack *stream);

@@ -1,0 +1,54 @@
+/* Merging a function's evidence into one summary. */
+#include "base/numbers.h"
+#include "reader/function.h"
+
+/* Code comes first, because it knows the call sites and which calls are tail calls. */
+static void merge_calls(struct summary *merged, const struct summary *decoded, struct arena *arena)
+{
+    struct summary recorded = *merged;
+    merged->calls = decoded->calls;
+    FOR_EACH (call, recorded.calls)
+        *LIST_PUSH(arena, merged->calls) = *call;
+    FOR_EACH (use, decoded->uses)
+        *LIST_PUSH(arena, merged->uses) = *use;
+    /* Records give the types of the same indirect calls that the code shows. */
+    if (recorded.indirect_calls.count == 0)
+        merged->indirect_calls = decoded->indirect_calls;
+}
+
+/* A record bounds what the code leaves open; the code may still prove a record too low. */
+static void merge_code_into_record(struct summary *merged, const struct summary *decoded,
+                                   struct arena *arena)
+{
+    unsigned open_ends = TRAIT_RELATIVE_INDEXING | TRAIT_UNREAD | TRAIT_UNKNOWN_FRAME;
+    merged->evidence |= decoded->evidence;
+    merged->traits = (merged->traits & decoded->traits & open_ends) |
+                     ((merged->traits | decoded->traits) & ~open_ends);
+    merged->vgprs = (uint32_t)max_u64(merged->vgprs, decoded->vgprs);
+    merged->agprs = (uint32_t)max_u64(merged->agprs, decoded->agprs);
+    merged->sgprs = (uint32_t)max_u64(merged->sgprs, decoded->sgprs);
+    merged->frame_bytes = max_u64(merged->frame_bytes, decoded->frame_bytes);
+    if (decoded->wave_size)
+        merged->wave_size = decoded->wave_size;
+    merge_calls(merged, decoded, arena);
+}
+
+void function_merge_evidence(struct function *function, struct arena *arena)
+{
+    static const struct summary nothing_known = {.traits = TRAIT_UNREAD | TRAIT_UNKNOWN_FRAME};
+    const struct summary *recorded = function->recorded;
+    const struct summary *decoded = function->decoded;
+    function->summary = recorded ? recorded : decoded ? decoded : &nothing_known;
+    if (!(recorded && decoded) && !function->stack_size)
+        return;
+    struct summary *merged = ARENA_NEW(arena, struct summary, 1);
+    *merged = *function->summary;
+    if (recorded && decoded)
+        merge_code_into_record(merged, decoded, arena);
+    if (function->stack_size) {
+        merged->evidence |= EVIDENCE_STACK_SIZES;
+        merged->frame_bytes = max_u64(merged->frame_bytes, *function->stack_size);
+        merged->traits &= ~(unsigned)TRAIT_UNKNOWN_FRAME;
+    }
+    function->summary = merged;
+}

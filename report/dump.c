@@ -1,0 +1,36 @@
+#include "report/dump.h"
+
+#include "base/numbers.h"
+
+const struct dump dumps[] = {
+    {"header", "the ELF header and target", .of_object = dump_header},
+    {"metadata", "the notes", .of_object = dump_metadata},
+    {"descriptors", "each kernel descriptor's fields", .of_object = dump_descriptors},
+    {"info", ".amdgpu.info, .stack_sizes and .llvm.callgraph", .of_object = dump_info},
+    {"callgraph", "each function's own figures and calls", .of_unit = dump_callgraph},
+    {"resources", "each kernel's worst case", .of_unit = dump_resources},
+};
+
+const size_t dump_count = COUNT_OF(dumps);
+
+static void add_object_dumps(json_t *into, uint32_t chosen, const struct code_object *object)
+{
+    value_set(into, "name", value_string(object->name));
+    for (size_t i = 0; i < dump_count; i++)
+        if ((chosen >> i & 1) && dumps[i].of_object)
+            dumps[i].of_object(into, object);
+}
+
+void dumps_add(json_t *into, uint32_t chosen, struct unit *unit)
+{
+    bool has_object_dumps = false;
+    for (size_t i = 0; i < dump_count; i++)
+        has_object_dumps |= (chosen >> i & 1) && dumps[i].of_object;
+    json_t *objects = has_object_dumps ? value_set(into, "objects", json_array()) : NULL;
+    for (size_t i = 0; objects && i < unit->members.count; i++)
+        add_object_dumps(value_append(objects, json_object()), chosen,
+                         unit->members.items[i].object);
+    for (size_t i = 0; i < dump_count; i++)
+        if ((chosen >> i & 1) && dumps[i].of_unit)
+            dumps[i].of_unit(into, unit);
+}

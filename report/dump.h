@@ -1,0 +1,30 @@
+/* The --print-amd-* dumps. Each builds JSON values, which text shows as an outline. */
+#pragma once
+
+#include "report/report.h"
+#include "report/value.h"
+
+/* Each function adds members to `into`. A dump has one of the two. */
+struct dump {
+    const char *name; /* after "--print-amd-" */
+    const char *help;
+    void (*of_object)(json_t *into, const struct code_object *object);
+    void (*of_unit)(json_t *into, struct unit *unit);
+};
+
+extern const struct dump dumps[];
+extern const size_t dump_count;
+
+/* Adds the chosen dumps to `into`. Those of objects go in a list, "objects". */
+void dumps_add(json_t *into, uint32_t chosen, struct unit *unit);
+
+void dump_header(json_t *into, const struct code_object *object);
+void dump_metadata(json_t *into, const struct code_object *object);
+void dump_descriptors(json_t *into, const struct code_object *object);
+void dump_info(json_t *into, const struct code_object *object);
+void dump_callgraph(json_t *into, struct unit *unit);
+void dump_resources(json_t *into, struct unit *unit);
+
+/* Parts that the JSON report and the dumps share. */
+json_t *value_figures(const struct figures *figures);
+json_t *value_kernel(const struct unit *unit, const struct unit_kernel *kernel);

@@ -1,0 +1,20 @@
+/* Findings grouped by cause: one cause that hits many kernels or targets is shown once. */
+#pragma once
+
+#include "validate/finding.h"
+
+struct problem {
+    const struct finding *first;
+    size_t count;
+    string_list other_kernels; /* the distinct names, but for the first finding's */
+    string_list other_targets;
+    string_list other_objects;
+};
+
+typedef LIST(struct problem *) problem_list;
+
+/* In the order of their first findings. */
+problem_list problems_of(const struct findings *findings, struct arena *arena);
+
+/* "3 more like it: kernels a, b; on gfx90a", or NULL when it has one finding. */
+const char *problem_describe_others(const struct problem *problem, struct arena *arena);

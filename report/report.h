@@ -1,0 +1,45 @@
+/*
+ * The forms of a report.
+ *
+ * A report is written as a stream: its beginning, a piece for each unit, and its end. Pieces are
+ * made on any thread while their unit is still in memory, and joined in input order.
+ */
+#pragma once
+
+#include <stdio.h>
+
+#include "callgraph/unit.h"
+#include "validate/finding.h"
+
+struct report {
+    const struct format *format;
+    uint32_t dumps; /* a bit for each row of the dumps table */
+    bool has_color;
+    bool is_quiet;
+    void *context; /* the format's own */
+
+    /* These are complete by the time of format->end(). */
+    struct findings findings;
+    size_t unit_count;
+    size_t kernel_count;
+};
+
+/* Any of the functions may be NULL. */
+struct format {
+    const char *name;
+    void (*begin)(FILE *out, struct report *report);
+    /* Runs on several threads at once, so it may only read `report`'s options. */
+    void (*unit)(FILE *out, const struct report *report, struct unit *unit,
+                 const struct findings *findings);
+    const char *between_units;
+    void (*end)(FILE *out, struct report *report);
+};
+
+extern const struct format text_format;
+extern const struct format json_format;
+
+/* NULL for an unknown name. */
+const struct format *format_named(const char *name);
+
+/* The names of all formats, with "|" between them. */
+const char *format_names(struct arena *arena);

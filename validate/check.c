@@ -1,0 +1,125 @@
+#include "validate/check.h"
+
+#include "base/text.h"
+#include "callgraph/witness.h"
+
+const char *check_text(struct check *check, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = arena_vprintf(&check->findings->arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+static const char *keep(struct check *check, const char *text)
+{
+    return arena_string(&check->findings->arena, bytes_of_string(text));
+}
+
+const char *check_name(struct check *check, const char *symbol)
+{
+    return text_demangle(&check->findings->arena, symbol);
+}
+
+struct finding *check_report(struct check *check, enum rule_id rule, const char *file,
+                             const char *format, ...)
+{
+    struct findings *findings = check->findings;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = arena_vprintf(&findings->arena, format, arguments);
+    va_end(arguments);
+    struct finding *finding = LIST_PUSH(&findings->arena, findings->all);
+    *finding = (struct finding){
+        .rule = rule,
+        .severity = rules[rule].severity,
+        .object = keep(check, file),
+        .target = check->unit ? keep(check, check->unit->target_id) : NULL,
+        .message = message,
+    };
+    return finding;
+}
+
+struct finding *check_report_kernel(struct check *check, enum rule_id rule,
+                                    const struct kernel *kernel, const char *format, ...)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    const char *predicate = arena_vprintf(&scratch, format, arguments);
+    va_end(arguments);
+    struct finding *finding = check_report(check, rule, kernel->object->name, "kernel '%s' %s",
+                                           text_demangle(&scratch, kernel->name), predicate);
+    finding->symbol = keep(check, kernel->name);
+    finding->is_about_kernel = true;
+    /* Kernels of which the same is said are one problem, unless a chain tells them apart. */
+    finding->cause = keep(check, predicate);
+    return finding;
+}
+
+const char *check_amount(struct check *check, uint64_t figure, enum resource resource)
+{
+    static const struct {
+        const char *unit;
+        const char *of;
+    } words[] = {
+        [RESOURCE_VGPR] = {"VGPR", ""},           [RESOURCE_ARCH_VGPR] = {"VGPR", ""},
+        [RESOURCE_AGPR] = {"AGPR", ""},           [RESOURCE_SGPR] = {"SGPR", ""},
+        [RESOURCE_STACK] = {"byte", " of stack"}, [RESOURCE_LDS] = {"byte", " of LDS"},
+    };
+    return check_text(check, "%" PRIu64 " %s%s%s", figure, words[resource].unit,
+                      text_plural(figure), words[resource].of);
+}
+
+static struct chain_step describe_step(struct check *check, const struct path *step,
+                                       const struct path *caller, enum resource resource)
+{
+    const struct unit *unit = check->unit;
+    const struct node *node = &unit->nodes.items[step->node];
+    struct chain_step result = {.function = keep(check, node->function->name),
+                                .object = keep(check, node->member->object->name)};
+    if (resource != NO_RESOURCE)
+        result.figure = check_amount(check, needs_own_figure(unit, step->node, resource), resource);
+    if (caller && caller->next == step) {
+        const struct call_site *site = &unit->calls->sites.items[caller->label];
+        result.is_called_indirectly = site->is_indirect;
+        result.is_tail_called = site->is_tail;
+    }
+    return result;
+}
+
+void check_show_chain(struct check *check, struct finding *finding, const struct path *path,
+                      enum resource resource)
+{
+    if (!path || path->length == 1)
+        return;
+    struct chain_view view = chain_view_of(path);
+    finding->chain = (struct chain){.omitted = view.omitted, .omitted_after = PATH_ENDING};
+    for (size_t i = 0; i < view.count; i++)
+        *LIST_PUSH(&check->findings->arena, finding->chain.steps) =
+            describe_step(check, view.steps[i], i ? view.steps[i - 1] : NULL, resource);
+    finding->cause =
+        check_text(check, "%d %s", resource, finding->chain.steps.items[view.count - 1].function);
+}
+
+bool check_expects_own_figures(const struct check *check, const struct unit_kernel *kernel)
+{
+    const struct unit *unit = check->unit;
+    bool has_records = kernel->member->object->info.count > 0;
+    return has_records && (unit->kind == UNIT_PARTIAL ||
+                           (unit->kind == UNIT_LINK && check->options->linker_finalizes));
+}
+
+const char *check_advise_on_chain(struct check *check, const struct unit_kernel *kernel,
+                                  const struct path *chain, const char *directive)
+{
+    if (!chain || chain->length == 1)
+        return check_text(check, "set %s, or report it to the kernel's compiler", directive);
+    if (kernel->member->object->info.count)
+        return "link through ld.wavecheck, which applies .amdgpu.info, or build with -flto";
+    if (check->unit->kind == UNIT_LINKED)
+        return check_text(check, "relink with -flto or through ld.wavecheck; in assembly, set %s",
+                          directive);
+    return "build with -flto, or add -fstack-size-section and link through ld.wavecheck";
+}

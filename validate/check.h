@@ -1,0 +1,54 @@
+/* What every rule works with: the options, the unit, and ways to report. */
+#pragma once
+
+#include <inttypes.h>
+
+#include "callgraph/unit.h"
+#include "validate/finding.h"
+
+struct check_options {
+    bool linker_finalizes;
+    bool has_stack_limit;
+    uint64_t stack_limit;
+};
+
+struct check {
+    const struct check_options *options;
+    struct findings *findings;
+    struct unit *unit; /* NULL for findings about a container */
+};
+
+/*
+ * Each adds a finding with the rule's usual severity. The caller may fill in more through the
+ * result, until it reports the next one.
+ */
+struct finding *check_report(struct check *check, enum rule_id rule, const char *file,
+                             const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* The message goes on from "kernel 'name' ". */
+struct finding *check_report_kernel(struct check *check, enum rule_id rule,
+                                    const struct kernel *kernel, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+
+/* Text that lives as long as the findings. */
+const char *check_text(struct check *check, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* A symbol as a message shows it: demangled. */
+const char *check_name(struct check *check, const char *symbol);
+
+/* Shows `path` under the finding, with each function's own share of `resource`. */
+void check_show_chain(struct check *check, struct finding *finding, const struct path *path,
+                      enum resource resource);
+
+/* For check_show_chain(): no figures. */
+#define NO_RESOURCE RESOURCE_COUNT
+
+/* "41 VGPRs", "2400 bytes of stack". */
+const char *check_amount(struct check *check, uint64_t figure, enum resource resource);
+
+/* Whether the kernel's descriptor is meant to hold its own figures only, for a linker to raise. */
+bool check_expects_own_figures(const struct check *check, const struct unit_kernel *kernel);
+
+/* How to make the kernel's grant cover `chain`, for this kind of build. */
+const char *check_advise_on_chain(struct check *check, const struct unit_kernel *kernel,
+                                  const struct path *chain, const char *directive);

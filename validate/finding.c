@@ -1,0 +1,26 @@
+#include "validate/finding.h"
+
+void findings_take(struct findings *findings, struct findings *from, size_t unit)
+{
+    FOR_EACH (finding, from->all) {
+        finding->unit = unit;
+        *LIST_PUSH(&findings->arena, findings->all) = *finding;
+    }
+    if (from->all.count)
+        arena_adopt(&findings->arena, &from->arena);
+    findings_release(from);
+}
+
+size_t findings_count(const struct findings *findings, enum severity severity)
+{
+    size_t count = 0;
+    FOR_EACH (finding, findings->all)
+        count += finding->severity == severity;
+    return count;
+}
+
+void findings_release(struct findings *findings)
+{
+    arena_release(&findings->arena);
+    *findings = (struct findings){0};
+}

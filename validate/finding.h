@@ -1,0 +1,53 @@
+/*
+ * A broken rule, ready to print.
+ *
+ * Ownership: findings outlive their unit, so every string is a copy in the findings' arena.
+ * Strings hold names as they stand in the input; each output format escapes them.
+ */
+#pragma once
+
+#include "base/list.h"
+#include "validate/rule.h"
+
+/* One function of a chain of calls. */
+struct chain_step {
+    const char *function;
+    const char *object;
+    const char *figure; /* its own, as in "41 VGPRs"; NULL when the chain is about no figure */
+    bool is_called_indirectly;
+    bool is_tail_called;
+};
+
+struct chain {
+    LIST(struct chain_step) steps;
+    size_t omitted; /* steps left out after the first `omitted_after` */
+    size_t omitted_after;
+};
+
+#define NO_UNIT SIZE_MAX
+
+struct finding {
+    enum rule_id rule;
+    enum severity severity;
+    size_t unit;        /* its index in the report, or NO_UNIT */
+    const char *object; /* the file, with the containers inside it */
+    const char *target; /* NULL outside a unit */
+    const char *symbol; /* the kernel or missing name that it is about, or NULL */
+    bool is_about_kernel;
+    const char *message;
+    const char *cause; /* findings of one rule with equal causes are one problem */
+    const char *fix;   /* NULL when none applies to this kind of build */
+    struct chain chain;
+};
+
+struct findings {
+    struct arena arena;
+    LIST(struct finding) all;
+};
+
+/* Appends `from`, whose findings become those of unit `unit`, and leaves it empty. */
+void findings_take(struct findings *findings, struct findings *from, size_t unit);
+
+size_t findings_count(const struct findings *findings, enum severity severity);
+
+void findings_release(struct findings *findings);

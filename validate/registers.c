@@ -1,0 +1,58 @@
+/* A kernel's registers against those of all that it calls. */
+#include "validate/shortfall.h"
+#include "validate/validate.h"
+
+static struct finding *compare_vgprs(struct check *check, const struct unit_kernel *kernel,
+                                     const struct needs *needs, enum resource resource,
+                                     uint64_t granted, const char *where)
+{
+    const char *directive =
+        resource == RESOURCE_ARCH_VGPR ? ".amdhsa_accum_offset" : ".amdhsa_next_free_vgpr";
+    return shortfall_report(
+        check, kernel, &needs->of[resource],
+        (struct allowance){RULE_VGPR_UNDERALLOCATED, resource, granted, where, directive});
+}
+
+/* In a unified file each bank must fit its own side of accum_offset, whatever the total. */
+static void unified_vgprs(struct check *check, const struct unit_kernel *kernel,
+                          const struct needs *needs)
+{
+    const struct grant *grant = &kernel->kernel->grant;
+    bool has_agprs = needs->of[RESOURCE_AGPR].figure[AT_MOST] > 0;
+    if (!has_agprs && compare_vgprs(check, kernel, needs, RESOURCE_VGPR, grant->figures.vgprs, ""))
+        return;
+    struct finding *finding = compare_vgprs(check, kernel, needs, RESOURCE_ARCH_VGPR,
+                                            grant->arch_vgprs, " below accum_offset");
+    /* Shipped assembly does this: with no AGPR in use, nothing lives above the offset. */
+    if (finding && needs->of[RESOURCE_AGPR].figure[AT_LEAST] == 0 &&
+        needs->of[RESOURCE_ARCH_VGPR].figure[AT_LEAST] <= grant->figures.vgprs)
+        finding->severity = SEVERITY_WARNING;
+    compare_vgprs(check, kernel, needs, RESOURCE_AGPR, grant->figures.agprs, " above accum_offset");
+}
+
+static void vgpr_underallocated(struct check *check, const struct unit_kernel *kernel,
+                                const struct needs *needs, const struct hardware *hardware)
+{
+    const struct grant *grant = &kernel->kernel->grant;
+    if (grant->has_dynamic_vgprs)
+        check_report_kernel(check, RULE_NOT_ANALYSED, kernel->kernel,
+                            "allocates its VGPRs while it runs, so they are not checked");
+    else if (hardware->agprs == AGPRS_UNIFIED)
+        unified_vgprs(check, kernel, needs);
+    else
+        compare_vgprs(check, kernel, needs, RESOURCE_VGPR, grant->figures.vgprs, "");
+}
+
+void validate_registers(struct check *check, const struct unit_kernel *kernel)
+{
+    const struct hardware *hardware = target_hardware(&check->unit->target);
+    if (!hardware)
+        return;
+    struct needs own;
+    const struct needs *needs = shortfall_needs_to_cover(check, kernel, &own);
+    vgpr_underallocated(check, kernel, needs, hardware);
+    shortfall_report(check, kernel, &needs->of[RESOURCE_SGPR],
+                     (struct allowance){RULE_SGPR_UNDERALLOCATED, RESOURCE_SGPR,
+                                        kernel->kernel->grant.figures.sgprs, "",
+                                        ".amdhsa_next_free_sgpr"});
+}

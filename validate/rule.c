@@ -1,0 +1,20 @@
+#include "validate/rule.h"
+
+#include <string.h>
+
+const struct rule rules[] = {
+#include "rule_rows.inc"
+};
+
+const struct rule *rule_named(const char *name)
+{
+    for (const struct rule *rule = rules; rule < rules + RULE_COUNT; rule++)
+        if (strcmp(rule->name, name) == 0)
+            return rule;
+    return NULL;
+}
+
+const char *severity_name(enum severity severity)
+{
+    return severity == SEVERITY_ERROR ? "error" : "warning";
+}

@@ -1,0 +1,142 @@
+/* A kernel's stack against the frames of all that it calls. */
+#include "base/numbers.h"
+#include "callgraph/witness.h"
+#include "validate/shortfall.h"
+#include "validate/validate.h"
+
+enum { HIP_STACK_LIMIT = 1024, OPENMP_STACK_LIMIT = 16384 };
+
+static const uint32_t endless_facts = FACT_RECURSION | TRAIT_DYNAMIC_ALLOCATION;
+
+/* Reports "kernel 'k' <reaches recursion in 'f'><consequence>". */
+static struct finding *report_endless(struct check *check, enum rule_id rule,
+                                      const struct unit_kernel *kernel, enum bound bound,
+                                      const char *consequence)
+{
+    bool recurses = kernel->needs.facts[bound] & FACT_RECURSION;
+    const struct path *chain = witness_chain(check->unit, kernel, bound,
+                                             recurses ? FACT_RECURSION : TRAIT_DYNAMIC_ALLOCATION);
+    struct finding *finding = check_report_kernel(
+        check, rule, kernel->kernel, "%s %s in '%s'%s", bound == AT_LEAST ? "reaches" : "may reach",
+        recurses ? "recursion" : "dynamic allocation",
+        check_name(check, chain_last_name(check->unit, kernel, chain)), consequence);
+    check_show_chain(check, finding, chain, RESOURCE_STACK);
+    finding->fix = check_advise_on_chain(check, kernel, chain, ".amdhsa_uses_dynamic_stack to 1");
+    return finding;
+}
+
+static void dynamic_stack_missing(struct check *check, const struct unit_kernel *kernel)
+{
+    if ((kernel->needs.facts[AT_LEAST] & endless_facts) &&
+        kernel->member->object->target.code_object_version >= 5)
+        report_endless(check, RULE_DYNAMIC_STACK_MISSING, kernel, AT_LEAST,
+                       " but does not ask for a dynamic stack");
+}
+
+static void stack_unbounded(struct check *check, const struct unit_kernel *kernel)
+{
+    if (!(kernel->needs.facts[AT_MOST] & endless_facts))
+        return;
+    enum bound bound = kernel->needs.facts[AT_LEAST] & endless_facts ? AT_LEAST : AT_MOST;
+    const char *consequence =
+        check_text(check, ", so its stack has no upper bound; it needs at least %" PRIu64 " bytes",
+                   kernel->needs.of[RESOURCE_STACK].figure[AT_LEAST]);
+    report_endless(check, RULE_STACK_UNBOUNDED, kernel, bound, consequence)->fix = NULL;
+}
+
+/* HIP gives the larger of its limit and the fixed size; LLVM's OpenMP runtime its limit alone. */
+static uint64_t runtime_stack(const struct check *check, const struct kernel *kernel,
+                              bool is_openmp)
+{
+    uint64_t limit = is_openmp ? OPENMP_STACK_LIMIT : HIP_STACK_LIMIT;
+    if (check->options->has_stack_limit)
+        limit = check->options->stack_limit;
+    uint64_t fixed = kernel->metadata ? kernel_metadata_figures(kernel->metadata).stack_bytes
+                                      : kernel->grant.figures.stack_bytes;
+    return is_openmp ? limit : max_u64(limit, fixed);
+}
+
+static void stack_exceeds_limit(struct check *check, const struct unit_kernel *kernel)
+{
+    const struct need *need = &kernel->needs.of[RESOURCE_STACK];
+    bool is_openmp = kernel->member->object->image->is_openmp ||
+                     strncmp(kernel->kernel->name, "__omp_offloading_", 17) == 0;
+    uint64_t given = runtime_stack(check, kernel->kernel, is_openmp);
+    enum bound bound = given < need->figure[AT_LEAST] ? AT_LEAST : AT_MOST;
+    if (given >= need->figure[bound] || (bound == AT_MOST && !need_is_bounded(need)))
+        return;
+    struct finding *finding = check_report_kernel(
+        check, RULE_STACK_EXCEEDS_LIMIT, kernel->kernel, "%s %s but the runtime gives it %" PRIu64,
+        bound == AT_LEAST ? "needs" : "may need",
+        check_amount(check, need->figure[bound], RESOURCE_STACK), given);
+    if (bound == AT_LEAST && check->options->has_stack_limit)
+        finding->severity = SEVERITY_ERROR;
+    finding->fix = check_text(check, "raise %s to %s%" PRIu64 ", and state that with --stack-limit",
+                              is_openmp ? "LIBOMPTARGET_STACK_SIZE" : "hipLimitStackSize",
+                              need_is_bounded(need) ? "" : "at least ",
+                              need->figure[need_is_bounded(need) ? AT_MOST : AT_LEAST]);
+    check_show_chain(check, finding, need->chain[bound], RESOURCE_STACK);
+}
+
+/*
+ * A compiler counts the frames of the callees that it sees, whether or not it records them.
+ * Returns a chain to a callee of unknown frame that it cannot have counted, or NULL.
+ */
+static const struct path *find_uncounted_frame(struct check *check,
+                                               const struct unit_kernel *kernel)
+{
+    struct unit *unit = check->unit;
+    const struct path *chain = witness_foreign_callee(unit, kernel, AT_MOST, TRAIT_UNKNOWN_FRAME);
+    if (chain)
+        return chain;
+    const struct figures *granted = &kernel->kernel->grant.figures;
+    bool is_uncounted =
+        granted->has_dynamic_stack
+            ? unit->kind == UNIT_LINKED || (kernel->needs.facts[AT_MOST] & FACT_INDIRECT_CALL)
+            : granted->stack_bytes <= needs_own_figure(unit, kernel->node, RESOURCE_STACK);
+    return is_uncounted ? witness_callee(unit, kernel, AT_MOST, TRAIT_UNKNOWN_FRAME) : NULL;
+}
+
+static void stack_unknown(struct check *check, const struct unit_kernel *kernel)
+{
+    const struct path *chain = find_uncounted_frame(check, kernel);
+    const struct function *callee =
+        chain ? check->unit->nodes.items[path_end(chain)->node].function : NULL;
+    /* A function that was not read at all is reported as not analysed. */
+    if (!callee || !(callee->summary->traits & TRAIT_TOUCHES_STACK))
+        return;
+    struct finding *finding =
+        check_report_kernel(check, RULE_STACK_UNKNOWN, kernel->kernel,
+                            "does not account for the stack of '%s', and nothing records its size",
+                            check_name(check, callee->name));
+    finding->fix = "rebuild with -fstack-size-section, which records each frame";
+    check_show_chain(check, finding, chain, NO_RESOURCE);
+}
+
+static void stack_underallocated(struct check *check, const struct unit_kernel *kernel)
+{
+    struct needs own;
+    struct need need = shortfall_needs_to_cover(check, kernel, &own)->of[RESOURCE_STACK];
+    /* With recursion the upper figure counts whole cycles, and bounds nothing. */
+    if (need.open_ends & 1U << OPEN_RECURSION)
+        need.figure[AT_MOST] = need.figure[AT_LEAST];
+    shortfall_report(check, kernel, &need,
+                     (struct allowance){RULE_STACK_UNDERALLOCATED, RESOURCE_STACK,
+                                        kernel->kernel->grant.figures.stack_bytes, "",
+                                        ".amdhsa_private_segment_fixed_size"});
+}
+
+void validate_stack(struct check *check, const struct unit_kernel *kernel)
+{
+    bool is_dynamic = kernel->kernel->grant.figures.has_dynamic_stack;
+    if (!is_dynamic)
+        stack_underallocated(check, kernel);
+    if (!check_expects_own_figures(check, kernel)) {
+        if (is_dynamic)
+            stack_exceeds_limit(check, kernel);
+        else
+            dynamic_stack_missing(check, kernel);
+        stack_unknown(check, kernel);
+    }
+    stack_unbounded(check, kernel);
+}

@@ -1,0 +1,50 @@
+#include "validate/validate.h"
+
+void validate_defect(struct check *check, const char *file, const struct defect *defect)
+{
+    static const enum rule_id rule_for[] = {
+        [DEFECT_SKIPPED] = RULE_NOT_ANALYSED,
+        [DEFECT_ARCHIVE] = RULE_MALFORMED_ARCHIVE,
+        [DEFECT_BUNDLE] = RULE_MALFORMED_BUNDLE,
+        [DEFECT_CALLGRAPH] = RULE_MALFORMED_CALLGRAPH,
+        [DEFECT_DESCRIPTOR] = RULE_MALFORMED_DESCRIPTOR,
+        [DEFECT_ELF] = RULE_MALFORMED_ELF,
+        [DEFECT_INFO] = RULE_MALFORMED_INFO,
+        [DEFECT_METADATA] = RULE_MALFORMED_METADATA,
+        [DEFECT_NOTE] = RULE_MALFORMED_NOTE,
+        [DEFECT_STACK_SIZES] = RULE_MALFORMED_STACK_SIZES,
+    };
+    check_report(check, rule_for[defect->kind], file, "%s", defect->message);
+}
+
+static void validate_object(struct check *check, const struct code_object *object)
+{
+    FOR_EACH (defect, object->defects)
+        validate_defect(check, object->name, defect);
+    if (!object->is_readable)
+        return;
+    validate_header(check, object);
+    validate_metadata(check, object);
+}
+
+void validate_objects(struct check *check)
+{
+    FOR_EACH (member, check->unit->members)
+        validate_object(check, member->object);
+}
+
+static void validate_kernel(struct check *check, const struct unit_kernel *kernel)
+{
+    validate_agreement(check, kernel);
+    validate_calls(check, kernel);
+    validate_registers(check, kernel);
+    validate_stack(check, kernel);
+    validate_evidence(check, kernel);
+}
+
+void validate_unit(struct check *check)
+{
+    validate_link(check);
+    FOR_EACH (kernel, check->unit->kernels)
+        validate_kernel(check, kernel);
+}

@@ -1,0 +1,27 @@
+/* The passes of validation. Each file of rules follows one chapter of spec/. */
+#pragma once
+
+#include "validate/check.h"
+
+/* The rules that need no graph, on each member of check->unit. */
+void validate_objects(struct check *check);
+
+/* The rules about the link and each kernel's needs. The unit must be analysed. */
+void validate_unit(struct check *check);
+
+/* Reports what the reader could not decode, or passed over. */
+void validate_defect(struct check *check, const char *file, const struct defect *defect);
+
+/* Rules about one object. */
+void validate_header(struct check *check, const struct code_object *object);
+void validate_metadata(struct check *check, const struct code_object *object);
+
+/* Rules about the unit. */
+void validate_link(struct check *check);
+
+/* Rules about one kernel and all that it calls. */
+void validate_agreement(struct check *check, const struct unit_kernel *kernel);
+void validate_calls(struct check *check, const struct unit_kernel *kernel);
+void validate_registers(struct check *check, const struct unit_kernel *kernel);
+void validate_stack(struct check *check, const struct unit_kernel *kernel);
+void validate_evidence(struct check *check, const struct unit_kernel *kernel);
