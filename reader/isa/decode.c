@@ -75,7 +75,7 @@ static void read_vector_register(const struct isa_decoder *decoder, const struct
     operand->first = (uint16_t)index;
 
     /* An operand that runs past the last register names nothing there. */
-    unsigned room = (decoder->isa->high_vgprs ? 4 : 1) * ISA_LOW_VGPRS - index;
+    unsigned room = (decoder->isa->high_vgprs ? 4U : 1U) * ISA_LOW_VGPRS - index;
     if (operand->count > room)
         operand->count = (uint8_t)room;
 }

@@ -20,7 +20,7 @@ enum { ACCESS_R = ISA_READ, ACCESS_W = ISA_WRITE, ACCESS_RW = ISA_READ | ISA_WRI
 #define F(first_operand, operand_count, length, op, access_bytes, traits, data_width) \
     {first_operand, traits, data_width, operand_count, length, ISA_OP_##op, access_bytes}
 #define ISA(name, table, ...) \
-    static uint32_t *_Atomic name##_plans[2]; \
+    static struct plan_form *_Atomic name##_plans[2]; \
     static const struct isa name = { \
         .fields = table##_fields, .operands = table##_operands, .forms = table##_forms, \
         .nodes = table##_nodes, .children = table##_children, .root = table##_root, \

@@ -12,7 +12,10 @@ enum { LANE_COUNT = 8, LANE_BYTES = 16 };
 
 typedef uint16_t lanes __attribute__((vector_size(LANE_BYTES)));
 
-/* The lanes of as many instructions as fit a register. Functions that use them are LANES_TARGET. */
+/*
+ * wide_lanes holds the lanes of as many instructions as fit a register. A function that uses these
+ * operations is LANES_TARGET or LANES_INLINE, and runs only if lanes_are_supported().
+ */
 #if defined(__x86_64__) && !defined(ISA_PORTABLE_LANES)
 #include <immintrin.h>
 
@@ -43,13 +46,16 @@ LANES_INLINE wide_lanes lanes_max(wide_lanes a, wide_lanes b)
     return (wide_lanes)_mm256_max_epu16((__m256i)a, (__m256i)b);
 }
 
-/* The low byte of `where` is the field's position, and the next byte its size. */
+/* The low byte of `where` is the field's position, and the next its size. Bits past 63 are 0. */
 LANES_INLINE uint64_t bit_field(uint64_t word, uint64_t where)
 {
     return __bextr_u64(word, where);
 }
 
 #else
+#ifdef __AARCH64EL__
+#include <arm_neon.h>
+#endif
 
 #define LANES_TARGET
 #define LANES_INLINE __attribute__((always_inline)) static inline
@@ -63,10 +69,14 @@ static inline bool lanes_are_supported(void)
 
 LANES_INLINE lanes lanes_pick(const uint8_t *bytes, lanes indices)
 {
+#ifdef __AARCH64EL__
+    return (lanes)vqtbl1q_u8(vld1q_u8(bytes), (uint8x16_t)indices);
+#else
     lanes picked = {0};
     for (unsigned i = 0; i < LANE_COUNT; i++)
         picked[i] = (uint16_t)(bytes[indices[i] & 0xff] | bytes[indices[i] >> 8] << 8);
     return picked;
+#endif
 }
 
 LANES_INLINE lanes lanes_add_bytes(lanes a, lanes b)
@@ -84,7 +94,8 @@ LANES_INLINE wide_lanes lanes_max(wide_lanes a, wide_lanes b)
 
 LANES_INLINE uint64_t bit_field(uint64_t word, uint64_t where)
 {
-    return word >> (where & 63) & ((1ULL << (where >> 8 & 63)) - 1);
+    uint64_t shifted = (uint8_t)where < 64 ? word >> (uint8_t)where : 0;
+    return shifted & ((1ULL << (uint8_t)(where >> 8)) - 1);
 }
 
 #endif

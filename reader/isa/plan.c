@@ -4,11 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum {
-    ROOT_STEPS = 1 << (32 - PLAN_ROOT_SHIFT),
-    FORM_STEPS = sizeof(struct plan_form) / sizeof(uint32_t),
-    CACHE_LINE = 64,
-};
+enum { CACHE_LINE = 64 };
 
 /* Returns false if the field is out of a lane's reach. */
 static bool fill_lane(struct plan_form *form, unsigned lane, const struct isa_field *field,
@@ -39,77 +35,88 @@ static bool watch_for_literal(struct plan_form *form, const struct isa_field *fi
     return true;
 }
 
-/* Returns false if only the decoder can read the form. */
-static bool fill_form(struct plan_form *form, const struct isa *isa, const struct isa_form *source,
-                      bool wave64)
+/* Returns the length with no optional literal, or 0 if only the decoder can read the form. */
+static unsigned fill_form(struct plan_form *form, const struct isa *isa,
+                          const struct isa_form *source, bool wave64)
 {
-    *form = (struct plan_form){.lengths = {source->length, (uint16_t)(source->length + 4)},
-                               .addend = PLAN_NO_OPERANDS};
+    *form = (struct plan_form){.addend = PLAN_NO_OPERANDS};
     form->addend[PLAN_TRAITS_LANE] = source->traits;
+    if (source->length + 4 > PLAN_MAX_LENGTH || source->traits & ISA_TRAIT_VGPR_MSB)
+        return 0;
+
+    bool always_literal = false;
     unsigned lane = 0;
     for (unsigned i = 0; i < source->operand_count; i++) {
         const struct isa_field *field = isa_form_field(isa, source, i);
         if (field->kind == ISA_FIELD_SIGNED || field->kind == ISA_FIELD_UNSIGNED)
             continue;
         if (field->bias == ISA_CODE_LITERAL32)
-            form->lengths[0] = form->lengths[1];
+            always_literal = true;
         else if (field->bias == ISA_CODE_LITERAL64 || !watch_for_literal(form, field) ||
                  !fill_lane(form, lane++, field, field->widths[wave64]))
-            return false;
+            return 0;
     }
-    return source->length > 0 && form->lengths[1] <= PLAN_MAX_LENGTH &&
-           !(source->traits & ISA_TRAIT_VGPR_MSB);
+    if (!always_literal)
+        return source->length;
+    form->high_bits = 0; /* a source that asks for a literal shares this one */
+    return isa->literal64 ? 0 : source->length + 4U;
 }
 
-static size_t form_index(size_t form)
+static plan_step step_to(const void *address, unsigned field)
 {
-    return ROOT_STEPS + form * FORM_STEPS;
+    return (plan_step)(uintptr_t)address << PLAN_ADDRESS_SHIFT | field;
 }
 
-/* The other nodes' children follow the forms. */
-static uint32_t step_for(const uint32_t *plan, const struct isa *isa, unsigned entry)
+static plan_step step_for(const struct isa *isa, const struct plan_form *forms,
+                          const plan_step *children, unsigned entry)
 {
     if (!(entry & ISA_ENTRY_NODE))
-        return plan[form_index(entry)];
+        return forms[entry].step;
     const struct isa_node *node = &isa->nodes[entry - ISA_ENTRY_NODE];
     if (node->position + node->bits > 64)
-        return plan[form_index(0)]; /* left to the decoder, like an unknown instruction */
-    size_t index = form_index(isa->form_count) + node->first_child;
-    return (uint32_t)(index << PLAN_INDEX_SHIFT | (unsigned)node->bits << 8 | node->position);
+        return forms[0].step; /* left to the decoder, like an unknown instruction */
+    return step_to(children + node->first_child, (unsigned)node->bits << 8 | node->position);
 }
 
-static uint32_t *plan_build(const struct isa *isa, bool wave64)
+/* The root is the last node, so its children are the last. */
+static const struct isa_node *root_of(const struct isa *isa)
 {
-    /* The root is the last node, so its children are the last. */
-    const struct isa_node *root = &isa->nodes[isa->root - ISA_ENTRY_NODE];
-    size_t steps = form_index(isa->form_count) + root->first_child;
-    assert(root->position == PLAN_ROOT_SHIFT && steps <= 1 << PLAN_INDEX_SHIFT);
-    size_t lines = steps * sizeof(uint32_t) / CACHE_LINE + 1;
-    uint32_t *plan = aligned_alloc(CACHE_LINE, lines * CACHE_LINE);
-    if (!plan)
+    return &isa->nodes[isa->root - ISA_ENTRY_NODE];
+}
+
+/* The forms, and after them the steps of every node's children. */
+static struct plan_form *plan_build(const struct isa *isa, bool wave64)
+{
+    assert(root_of(isa)->position == PLAN_ROOT_SHIFT);
+    size_t child_count = root_of(isa)->first_child + ((size_t)1 << root_of(isa)->bits);
+    size_t size = isa->form_count * sizeof(struct plan_form) + child_count * sizeof(plan_step);
+    struct plan_form *forms = aligned_alloc(CACHE_LINE, size + CACHE_LINE - size % CACHE_LINE);
+    if (!forms)
         return NULL;
+    plan_step *children = (plan_step *)(forms + isa->form_count);
+    if (plan_address(step_to(children + child_count, 0)) != children + child_count) {
+        free(forms); /* this system's addresses need more than 48 bits */
+        return NULL;
+    }
 
     for (size_t i = 0; i < isa->form_count; i++) {
-        struct plan_form *form = (void *)&plan[form_index(i)];
-        bool readable = fill_form(form, isa, &isa->forms[i], wave64);
-        form->step =
-            (uint32_t)form_index(i) << PLAN_INDEX_SHIFT | (readable ? 0 : PLAN_FOR_DECODER);
+        unsigned length = fill_form(&forms[i], isa, &isa->forms[i], wave64);
+        forms[i].step = step_to(&forms[i], length ? length : PLAN_FOR_DECODER);
     }
-    for (size_t i = 0; i < root->first_child; i++)
-        plan[form_index(isa->form_count) + i] = step_for(plan, isa, isa->children[i]);
-    for (size_t i = 0; i < ROOT_STEPS; i++)
-        plan[i] = step_for(plan, isa, isa->children[root->first_child + i]);
-    return plan;
+    for (size_t i = 0; i < child_count; i++)
+        children[i] = step_for(isa, forms, children, isa->children[i]);
+    return forms;
 }
 
-const uint32_t *plan_get(const struct isa *isa, bool wave64)
+const plan_step *plan_get(const struct isa *isa, bool wave64)
 {
-    uint32_t *plan = atomic_load(&isa->plans[wave64]);
-    if (plan)
-        return plan;
-    uint32_t *built = plan_build(isa, wave64);
-    if (atomic_compare_exchange_strong(&isa->plans[wave64], &plan, built))
-        return built;
-    free(built); /* another thread was first */
-    return plan;
+    struct plan_form *forms = atomic_load(&isa->plans[wave64]);
+    if (!forms) {
+        struct plan_form *built = plan_build(isa, wave64);
+        if (atomic_compare_exchange_strong(&isa->plans[wave64], &forms, built))
+            forms = built;
+        else
+            free(built); /* another thread was first */
+    }
+    return forms ? (const plan_step *)(forms + isa->form_count) + root_of(isa)->first_child : NULL;
 }

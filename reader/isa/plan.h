@@ -2,10 +2,10 @@
  * A family's tables, laid out for the scan: the same tree, with no tests along the way, and the
  * same forms, with their operands side by side in lanes.
  *
- * A plan is an array of 32-bit steps. A step's upper half is an index in the plan, and its lower
- * half a bit_field() of the instruction, to be added to that index. The root's children come first.
- * A step with no field has arrived: its index is that of a form, whose first word repeats the step,
- * so a walk may take more steps than it needs.
+ * A step packs an address above 16 bits that describe a bit_field() of the instruction; the field
+ * picks the next step from the array at that address. A step whose field is empty has arrived: its
+ * address is that of a form, and its position is free to hold the form's length. A form starts with
+ * its own step, so a walk may take more steps than it needs.
  *
  * Ownership: a plan is built on first use, and lives as long as the process.
  */
@@ -18,11 +18,14 @@
 #include "reader/isa/lanes.h"
 #include "reader/isa/table.h"
 
+typedef uint64_t plan_step;
+
 enum {
     PLAN_ROOT_SHIFT = 23,
-    PLAN_INDEX_SHIFT = 16,
-    PLAN_FOR_DECODER = 1, /* a step's lower half at a form that lanes cannot read, or unknown one */
-    PLAN_MAX_LENGTH = 16, /* of an instruction that lanes can read */
+    PLAN_ADDRESS_SHIFT = 16,
+    PLAN_FIELD_SIZE = 0xff00,
+    PLAN_FOR_DECODER = 0x0100 | 64, /* a field past the word, for forms that lanes cannot read */
+    PLAN_MAX_LENGTH = 16,           /* of an instruction that lanes can read */
     PLAN_FIELD_SHIFT = 7,
 };
 
@@ -36,9 +39,9 @@ enum { PLAN_AGPR = 0x200, PLAN_TRAITS_LANE = LANE_COUNT - 1 };
 #define PLAN_NO_OPERANDS ((lanes){1, 1, 1, 1, 1, 1, 1, 0} * (uint16_t)ISA_CODE_EXEC_LO)
 
 struct plan_form {
-    uint32_t step;
-    uint16_t lengths[2]; /* if no field asks for a literal, and if one does */
-    /* Of the fields that can ask: the code that does, their lowest bits and their highest. */
+    plan_step step;
+    /* Of the fields that can ask for a literal: the code that does, their lowest bits and their
+     * highest. */
     uint64_t literal_codes, low_bits, high_bits;
 
     lanes bytes;      /* the two bytes of the instruction that hold the field */
@@ -47,7 +50,13 @@ struct plan_form {
     lanes addend; /* the bias, and the width less one */
 };
 
-/* NULL if memory is short. Thread-safe. */
-const uint32_t *plan_get(const struct isa *isa, bool wave64);
+/* The steps for an instruction's top bits, or NULL if they cannot be built. Thread-safe. */
+const plan_step *plan_get(const struct isa *isa, bool wave64);
+
+static inline const void *plan_address(plan_step step)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): one load brings both address and field */
+    return (const void *)(uintptr_t)(step >> PLAN_ADDRESS_SHIFT);
+}
 
 #endif

@@ -6,6 +6,8 @@
  */
 #include "reader/isa/scan.h"
 
+#include <assert.h>
+
 #include "reader/isa/plan.h"
 
 enum { STREAMS = 6, ROUNDS = 64, CACHE_LINE = 64, PREFETCH_BYTES = 16384 };
@@ -17,12 +19,13 @@ union row {
     lanes of[STREAMS];
     wide_lanes wide[STREAMS * sizeof(lanes) / sizeof(wide_lanes)];
 };
+static_assert(sizeof(union row) == STREAMS * sizeof(lanes), "wide lanes cover whole streams");
 
 struct stream {
-    const uint8_t *next;  /* NULL once there is no range left for it */
-    const uint8_t *limit; /* the last place where PLAN_MAX_LENGTH bytes remain */
-    struct isa_range *range;
-    uint32_t step; /* the walk for the instruction at `next` */
+    const uint8_t *next;
+    const uint8_t *limit;    /* the last place where PLAN_MAX_LENGTH bytes remain */
+    struct isa_range *range; /* NULL once none is left */
+    plan_step step;          /* the walk for the instruction at `next` */
 };
 
 struct scanner {
@@ -39,7 +42,7 @@ struct scanner {
     unsigned busy_streams;
     struct isa_range *waiting, *end;
     const struct isa *isa;
-    const uint32_t *plan;
+    const plan_step *plan;
     bool wave64;
     uintptr_t prefetched;
 };
@@ -65,17 +68,18 @@ static void decode_range(const struct isa *isa, struct isa_range *range)
         continue;
 }
 
-LANES_INLINE uint32_t follow(const uint32_t *plan, uint32_t step, uint64_t word)
+LANES_INLINE plan_step follow(plan_step step, uint64_t word)
 {
-    return plan[(step >> PLAN_INDEX_SHIFT) + bit_field(word, step)];
+    uint64_t choice = bit_field(word, step);
+    return ((const plan_step *)plan_address(step))[choice];
 }
 
 /* Three steps from the root reach nearly every form. */
-LANES_INLINE void stream_walk(struct stream *stream, const uint32_t *plan, const uint8_t *code)
+LANES_INLINE plan_step walk(const plan_step *plan, const uint8_t *code)
 {
     uint64_t word = isa_load64(code);
-    uint32_t step = plan[(uint32_t)word >> PLAN_ROOT_SHIFT];
-    stream->step = follow(plan, follow(plan, follow(plan, step, word), word), word);
+    plan_step step = plan[(uint32_t)word >> PLAN_ROOT_SHIFT];
+    return follow(follow(follow(step, word), word), word);
 }
 
 /* Whether any of the fields that can ask for a literal is zero in `word`. */
@@ -85,19 +89,20 @@ LANES_INLINE bool has_zero_field(const struct plan_form *form, uint64_t word)
 }
 
 /* Logs one instruction. Returns false if the stream needs the decoder next. */
-LANES_INLINE bool stream_advance(struct stream *stream, const uint32_t *plan, bool literal64,
+LANES_INLINE bool stream_advance(struct stream *stream, const plan_step *plan, bool literal64,
                                  lanes *logged)
 {
     const uint8_t *code = stream->next;
     uint64_t word = isa_load64(code);
-    uint32_t step = stream->step;
-    for (; __builtin_expect((uint16_t)step != 0, 0); step = follow(plan, step, word))
+    plan_step step = stream->step;
+    for (; __builtin_expect((step & PLAN_FIELD_SIZE) != 0, 0); step = follow(step, word))
         if ((uint16_t)step == PLAN_FOR_DECODER) {
             *logged = PLAN_NO_OPERANDS;
             return false;
         }
 
-    const struct plan_form *form = (const void *)&plan[step >> PLAN_INDEX_SHIFT];
+    const uint8_t *end = code + (uint8_t)step;
+    const struct plan_form *form = plan_address(step);
     uint64_t against_literal = word ^ form->literal_codes;
     /* The code of a 64-bit literal differs from that of a 32-bit one in its lowest bit. */
     if (literal64 && has_zero_field(form, against_literal ^ form->low_bits)) {
@@ -107,32 +112,44 @@ LANES_INLINE bool stream_advance(struct stream *stream, const uint32_t *plan, bo
     lanes fields = lanes_pick(code, form->bytes) * form->multiplier >> PLAN_FIELD_SHIFT;
     *logged = lanes_add_bytes(fields & form->mask, form->addend);
 
-    code += form->lengths[has_zero_field(form, against_literal)];
-    stream->next = code;
-    if (__builtin_expect(code > stream->limit, 0))
+    end += has_zero_field(form, against_literal) ? 4 : 0;
+    stream->next = end;
+    if (__builtin_expect(end > stream->limit, 0))
         return false;
-    stream_walk(stream, plan, code);
+    stream->step = walk(plan, end);
     return true;
 }
 
 /* Fills the log until some streams, whose bits are set in `stuck`, need the decoder. */
 LANES_INLINE unsigned run_rounds(struct scanner *scanner, bool literal64, unsigned *stuck)
 {
-    const uint32_t *plan = scanner->plan;
+    const plan_step *plan = scanner->plan;
     unsigned rounds = 0;
     for (*stuck = 0; rounds < ROUNDS && !*stuck; rounds++) {
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may point outside every range */
         __builtin_prefetch((const void *)scanner->prefetched, 0, 2);
         scanner->prefetched += CACHE_LINE;
 #pragma GCC unroll 16
-        for (unsigned i = 0; i < STREAMS; i++) {
-            struct stream *stream = &scanner->streams[i];
-            if (__builtin_expect(stream->next != NULL, 1) &&
-                !stream_advance(stream, plan, literal64, &scanner->log[rounds].of[i]))
+        for (unsigned i = 0; i < STREAMS; i++)
+            if (!stream_advance(&scanner->streams[i], plan, literal64, &scanner->log[rounds].of[i]))
                 *stuck |= 1U << i;
-        }
     }
     return rounds;
+}
+
+/* A stream with no range reads s_nop, which spares every round a test. */
+LANES_INLINE void park_idle_streams(struct scanner *scanner)
+{
+#define NOP_4 "\0\0\x80\xbf\0\0\x80\xbf\0\0\x80\xbf\0\0\x80\xbf"
+#define NOP_16 NOP_4 NOP_4 NOP_4 NOP_4
+    static const uint8_t nops[] = NOP_16 NOP_16 NOP_16 NOP_16 NOP_4;
+    static_assert(sizeof nops >= 4 * ROUNDS + PLAN_MAX_LENGTH, "they last until the log is full");
+    if (scanner->busy_streams == STREAMS)
+        return;
+    for (unsigned i = 0; i < STREAMS; i++)
+        if (!scanner->streams[i].range)
+            scanner->streams[i] = (struct stream){
+                .next = nops, .limit = nops + sizeof nops, .step = walk(scanner->plan, nops)};
 }
 
 LANES_INLINE void fold_log(struct scanner *scanner, unsigned rounds)
@@ -174,8 +191,8 @@ static void steer_prefetch(struct scanner *scanner)
 LANES_TARGET static void stream_start(struct scanner *scanner, unsigned index)
 {
     struct stream *stream = &scanner->streams[index];
-    stream->next = NULL;
-    while (!stream->next && scanner->waiting < scanner->end) {
+    stream->range = NULL;
+    while (!stream->range && scanner->waiting < scanner->end) {
         struct isa_range *range = scanner->waiting++;
         if (range->wave64 != scanner->wave64)
             continue;
@@ -187,7 +204,7 @@ LANES_TARGET static void stream_start(struct scanner *scanner, unsigned index)
         *stream = (struct stream){.next = range->code,
                                   .limit = range->code + range->size - PLAN_MAX_LENGTH,
                                   .range = range};
-        stream_walk(stream, scanner->plan, stream->next);
+        stream->step = walk(scanner->plan, stream->next);
         scanner->busy_streams++;
     }
     for (unsigned bank = 0; bank < BANK_COUNT; bank++)
@@ -245,7 +262,7 @@ LANES_TARGET static void stream_decode(struct scanner *scanner, unsigned index)
     while (decode_next(&decoder, range)) {
         stream->next = range->code + range->decoded;
         if (decoder.vgpr_msb == 0 && stream->next <= stream->limit) {
-            stream_walk(stream, scanner->plan, stream->next);
+            stream->step = walk(scanner->plan, stream->next);
             return;
         }
     }
@@ -258,6 +275,7 @@ LANES_TARGET static void scanner_run(struct scanner *scanner)
     for (unsigned i = 0; i < STREAMS; i++)
         stream_start(scanner, i);
     while (scanner->busy_streams > 0) {
+        park_idle_streams(scanner);
         steer_prefetch(scanner);
         unsigned stuck;
         unsigned rounds = scanner->isa->literal64 ? run_rounds(scanner, true, &stuck)
@@ -272,7 +290,7 @@ LANES_TARGET static void scanner_run(struct scanner *scanner)
 static void scan_wave_size(const struct isa *isa, struct isa_range *first, struct isa_range *end)
 {
     bool wave64 = first->wave64;
-    const uint32_t *plan = lanes_are_supported() ? plan_get(isa, wave64) : NULL;
+    const plan_step *plan = lanes_are_supported() ? plan_get(isa, wave64) : NULL;
     if (!plan) {
         for (struct isa_range *range = first; range < end; range++)
             if (range->wave64 == wave64)

@@ -63,8 +63,8 @@ struct isa {
     const uint16_t *operands; /* indices of fields */
     const struct isa_form *forms;
     const struct isa_node *nodes;
-    const uint16_t *children; /* entries */
-    uint32_t *_Atomic *plans; /* the scan's, for wave32 and wave64; built on first use */
+    const uint16_t *children;         /* entries */
+    struct plan_form *_Atomic *plans; /* the scan's, for wave32 and wave64; built on first use */
     uint16_t form_count, root;
     uint16_t sgprs; /* the codes below this are SGPRs */
     uint16_t flat_scratch_code, null_code;

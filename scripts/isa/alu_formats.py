@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Callable, Sequence
 
 from families import Family
-from layout import ByName, Field, Immediate, Layout, Leaf, Switch, each, prefix
+from layout import SIMM16, ByName, Field, Layout, Leaf, Switch, each, prefix
 
 Formats = list[tuple[Sequence[int], Layout]]
 
@@ -29,12 +29,12 @@ def second(*fields: Field) -> list[Field]:
 
 
 def scalar_formats() -> Formats:
-    sdst, sources, simm16 = dst(16, 7), [src(0, 0, 8), src(1, 8, 8)], Immediate(0, 16, True)
+    sdst, sources = dst(16, 7), [src(0, 0, 8), src(1, 8, 8)]
     return [
         (prefix("101111101"), each(8, 8, Leaf(4, [sdst, sources[0]], seeds=(0, 0x80)))),  # SOP1
         (prefix("101111110"), each(16, 7, Leaf(4, sources))),  # SOPC
-        (prefix("101111111"), each(16, 7, Leaf(4, [], simm16))),  # SOPP
-        (prefix("1011"), each(23, 5, Leaf(4, [sdst], simm16), limit=0x1d)),  # SOPK
+        (prefix("101111111"), each(16, 7, Leaf(4, [], SIMM16))),  # SOPP
+        (prefix("1011"), each(23, 5, Leaf(4, [sdst], SIMM16), limit=0x1d)),  # SOPK
         (prefix("10"), each(23, 7, Leaf(4, [sdst] + sources), limit=0x60)),  # SOP2
     ]
 
@@ -45,7 +45,9 @@ def sdwa(family: Family, fields: list[Field], compare: bool) -> Layout:
         return leaf
     # Bits 55 and 63 make a source scalar; bit 47 gives a comparison its own destination.
     named_dst = replace(leaf, fields=[dst(40, 7), *leaf.fields])
-    tail = Switch(47, 1, [([0], leaf), ([1], named_dst)]) if compare else leaf
+    tail: Layout = leaf
+    if compare:
+        tail = Switch(47, 1, [([0], leaf), ([1], named_dst)])
     return each(55, 1, each(63, 1, tail))
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple, Union
 
 import meaning
-from layout import Field, Immediate, Leaf
+from layout import SIMM16, Field, Immediate, Leaf
 from llvm import HIDDEN_VCC, VCC, Register, Sample, registers
 
 VCC_LO, LITERAL64, LITERAL32, FIRST_VGPR = 106, 254, 255, 256
@@ -89,7 +89,7 @@ def immediate_operands(leaf: Leaf, mnemonic: str, named: list[Operand]) -> list[
     op, immediate = meaning.operation(mnemonic), leaf.immediate
     if immediate is None:
         return []
-    if immediate.bits != 16:  # a memory offset, since no other immediate has another size
+    if immediate != SIMM16:
         return [constant(immediate, "OFFSET")] if named else []
     if op in ("S_ADD", "S_MUL"):
         return [named[0]._replace(role="SRC0", access="R"), constant(immediate, "SRC1")]

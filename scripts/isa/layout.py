@@ -36,6 +36,10 @@ class Immediate(NamedTuple):
     scale: int = 0
 
 
+# That of SOPP and SOPK. Every other immediate is a memory offset.
+SIMM16 = Immediate(0, 16, True)
+
+
 @dataclass(frozen=True)
 class Leaf:
     length: int

@@ -1,7 +1,9 @@
 """Walks a family's layout and asks LLVM what each leaf really holds."""
 
+import itertools
 import re
-from typing import Callable, Sequence
+from abc import ABC, abstractmethod
+from typing import Sequence
 
 from alu_formats import alu_formats
 from families import Family
@@ -15,14 +17,16 @@ def layout_of(family: Family) -> Switch:
     return Switch(23, 9, alu_formats(family) + memory_formats(family))
 
 
-class Prober:
+class Prober(ABC):
     """Builds a family's decision tree. Subclasses say how one leaf is probed."""
 
+    @abstractmethod
     def form(self, leaf: Leaf, word: int) -> Form | None:
-        raise NotImplementedError
+        """The form of the instructions that have these bits, if there are any."""
 
+    @abstractmethod
     def mnemonic(self, leaf: Leaf, word: int) -> str:
-        raise NotImplementedError
+        """Their mnemonic, or an empty string."""
 
     def tree(self, layout: Layout, word: int = 0) -> Entry:
         if isinstance(layout, Leaf):
@@ -49,31 +53,17 @@ def fillings(leaf: Leaf) -> list[list[int]]:
     return result
 
 
-def fill(disassemble: Callable[[int], Sample | None], leaf: Leaf, word: int) -> Sample | None:
-    """An instruction of this leaf in which every field that can name a register does."""
+def starts(leaf: Leaf) -> list[int]:
+    """First guesses: every field filled, then none, then each set of sources that must be VGPRs."""
     choices = fillings(leaf)
-    sources = sum(ways[0] for ways, field in zip(choices, leaf.fields) if field.bits == 9)
-    # Sources that must be VGPRs are invalid while their fields are zero.
-    for seed in leaf.seeds:
-        starts = [sum(ways[0] for ways in choices), 0]
-        if sources:
-            starts += partial_sources(leaf, choices)
-        for start in starts:
-            if sample := disassemble(word | seed | start):
-                return fill_rest(disassemble, leaf, sample, start)
-    return None
-
-
-def partial_sources(leaf: Leaf, choices: list[list[int]]) -> list[int]:
-    starts = [0]
+    sources = [0]
     for ways, field in zip(choices, leaf.fields):
         if field.bits == 9:
-            starts += [start | ways[0] for start in starts]
-    return starts[:0:-1]
+            sources += [others | ways[0] for others in sources]
+    return [sum(ways[0] for ways in choices), 0] + sources[:0:-1]
 
 
-def fill_rest(disassemble: Callable[[int], Sample | None], leaf: Leaf, sample: Sample,
-              filled: int) -> Sample:
+def fill_rest(disassemble: Disassembler, leaf: Leaf, sample: Sample, filled: int) -> Sample:
     for ways in fillings(leaf):
         if filled & ways[0]:
             continue
@@ -83,6 +73,14 @@ def fill_rest(disassemble: Callable[[int], Sample | None], leaf: Leaf, sample: S
                 sample = better
                 break
     return sample
+
+
+def fill(disassemble: Disassembler, leaf: Leaf, word: int) -> Sample | None:
+    """An instruction of this leaf in which every field that can name a register does."""
+    for seed, start in itertools.product(leaf.seeds, starts(leaf)):
+        if sample := disassemble(word | seed | start):
+            return fill_rest(disassemble, leaf, sample, start)
+    return None
 
 
 def data_width_tree(disassemble: Disassembler, word: int,

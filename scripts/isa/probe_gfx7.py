@@ -64,6 +64,9 @@ class AssemblerProber(Prober):
             for sample in assemble_all(llvm, processor, lists):
                 self.samples[probe_point(layout, sample.word)].append(sample)
 
+    def mnemonic(self, leaf: Leaf, word: int) -> str:
+        return self.samples[word][0].mnemonic if word in self.samples else ""
+
     def form(self, leaf: Leaf, word: int) -> Form | None:
         if word not in self.samples:
             return None

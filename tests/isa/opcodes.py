@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """The decoder agrees with LLVM on every opcode of every processor, with random operands.
 
-The search for instructions knows nothing of the formats that the tables were probed with. It tries
-every value of an instruction's upper bits, then mutates what LLVM accepts, each mnemonic as
-often as any other. An encoding counts only if LLVM's assembler turns its text back into the same bytes.
+The search for instructions does not use the formats that the tables were probed with. It sweeps the
+bits where opcodes lie, then mutates what LLVM accepts, each mnemonic as often as any other. A
+difference counts unless LLVM's own assembler fails to turn the text back into the same bytes.
 """
 
 import os
@@ -18,7 +18,8 @@ from llvm import Disassembler, registers
 
 ROUNDS = 20
 # Operand codes that mean something special: vcc, null or off, DPP, SDWA, literals, a VGPR.
-SPECIAL_CODES = [0x66, 0x6a, 0x7c, 0x7d, 0x7e, 0x7f, 0x80, 0xe9, 0xea, 0xf9, 0xfa, 0xfe, 0xff, 0x100]
+SPECIAL_CODES = [0x66, 0x6a, 0x7c, 0x7d, 0x7e, 0x7f, 0x80, 0xe9, 0xea, 0xf9, 0xfa, 0xfe, 0xff,
+                 0x100]
 CODE_POSITIONS = [0, 0, 8, 32, 32, 41, 48, 50, 56, 57]
 # Some opcodes are valid only with VGPR sources, or with their scalar base off.
 FILLED = 0x100 << 32 | 0x100 << 41 | 0x100 << 50 | 0x7c
