@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/list.h"
+#include "reader/source.h"
 #include "validate/rule.h"
 
 /* One function of a chain of calls. */
@@ -16,6 +17,8 @@ struct chain_step {
     const char *figure; /* its own, as in "41 VGPRs"; NULL when the chain is about no figure */
     bool is_called_indirectly;
     bool is_tail_called;
+    const struct source_location *called_at; /* in the step before; NULL when unknown */
+    const struct source_location *used_at;   /* of the last step: what sets its figure; or NULL */
 };
 
 struct chain {
@@ -38,6 +41,7 @@ struct finding {
     const char *cause; /* findings of one rule with equal causes are one problem */
     const char *fix;   /* NULL when none applies to this kind of build */
     struct chain chain;
+    const struct source_location *location; /* NULL without debug information */
 };
 
 struct findings {
