@@ -136,3 +136,13 @@ bool kernel_has_kind(const struct kernel *kernel, const char *kind)
     return kernel->metadata &&
            bytes_equal(kernel->metadata->values[KERNEL_KIND].bytes, bytes_of_string(kind));
 }
+
+uint64_t kernel_required_workgroup(const struct kernel *kernel)
+{
+    const struct kernel_metadata *metadata = kernel->metadata;
+    uint64_t size[3];
+    if (!metadata || !metadata_has(metadata->keys, KERNEL_REQD_WORKGROUP_SIZE) ||
+        !metadata_read_numbers(metadata->values[KERNEL_REQD_WORKGROUP_SIZE].bytes, size, 3))
+        return 0;
+    return multiply_saturating(multiply_saturating(size[0], size[1]), size[2]);
+}

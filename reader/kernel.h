@@ -23,3 +23,6 @@ struct figures kernel_metadata_figures(const struct kernel_metadata *metadata);
 
 /* Whether the metadata's `.kind` is `kind`. */
 bool kernel_has_kind(const struct kernel *kernel, const char *kind);
+
+/* The work-items in the one work-group size that the metadata requires; 0 when it requires none. */
+uint64_t kernel_required_workgroup(const struct kernel *kernel);

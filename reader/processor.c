@@ -3,21 +3,35 @@
 #include "base/numbers.h"
 
 // clang-format off
+static const struct capacity
+    /*           VGPRs    SGPRs    waves  LDS           WGP */
+    gcn1      = {256,  4, 512,  8, 10,  32768,  256, false},
+    gcn2      = {256,  4, 512,  8, 10,  65536,  512, false},
+    gcn3      = {256,  4, 800, 16, 10,  65536,  512, false},
+    cdna2     = {512,  8, 800, 16,  8,  65536,  512, false},
+    cdna4     = {512,  8, 800, 16,  8, 163840, 1280, false},
+    rdna1     = {512,  4,   0,  0, 20,  65536,  512, true},
+    rdna2     = {512,  8,   0,  0, 16,  65536,  512, true},
+    rdna3     = {768, 12,   0,  0, 16,  65536,  512, true},
+    gfx125_cu = {512,  8,   0,  0, 16, 327680, 2048, false};
+
 static const struct hardware
-    /*        family         AGPRs           wave32 wave64 flat   block VGPR SGPR LDS   scratch */
-    gfx6   = {FAMILY_GFX6,   AGPRS_NONE,     false, true,  false, 4,  256, 104,  32768,  8387584},
-    gfx7   = {FAMILY_GFX7,   AGPRS_NONE,     false, true,  false, 4,  256, 104,  65536,  8387584},
-    gfx8   = {FAMILY_GFX8,   AGPRS_NONE,     false, true,  false, 4,  256, 102,  65536,  8387584},
-    gfx9   = {FAMILY_GFX9,   AGPRS_NONE,     false, true,  false, 4,  256, 102,  65536,  8387584},
-    gfx908 = {FAMILY_GFX9,   AGPRS_SEPARATE, false, true,  false, 4,  256, 102,  65536,  8387584},
-    gfx90a = {FAMILY_GFX9,   AGPRS_UNIFIED,  false, true,  false, 8,  512, 102,  65536,  8387584},
-    gfx942 = {FAMILY_GFX9,   AGPRS_UNIFIED,  false, true,  true,  8,  512, 102,  65536,  8387584},
-    gfx950 = {FAMILY_GFX9,   AGPRS_UNIFIED,  false, true,  true,  8,  512, 102, 163840,  8387584},
-    gfx10  = {FAMILY_GFX10,  AGPRS_NONE,     true,  true,  false, 4,  256, 106,  65536,  8387584},
-    gfx11  = {FAMILY_GFX11,  AGPRS_NONE,     true,  true,  true,  4,  256, 106,  65536,  8388352},
-    gfx12  = {FAMILY_GFX12,  AGPRS_NONE,     true,  true,  true,  4,  256, 106,  65536, 67108608},
-    gfx125 = {FAMILY_GFX125, AGPRS_NONE,     true,  false, true,  8, 1024, 106, 327680, 67108608},
-    gfx13  = {FAMILY_GFX13,  AGPRS_NONE,     true,  false, true,  4,  256, 106,  65536, 67108608};
+    /*        family         AGPRs         wave32 wave64 flat block VGPR SGPR   LDS   scratch */
+    gfx6   = {FAMILY_GFX6,   AGPRS_NONE,     false, true,  false, 4,  256, 104,  32768,  8387584, &gcn1},
+    gfx7   = {FAMILY_GFX7,   AGPRS_NONE,     false, true,  false, 4,  256, 104,  65536,  8387584, &gcn2},
+    gfx8   = {FAMILY_GFX8,   AGPRS_NONE,     false, true,  false, 4,  256, 102,  65536,  8387584, &gcn3},
+    gfx9   = {FAMILY_GFX9,   AGPRS_NONE,     false, true,  false, 4,  256, 102,  65536,  8387584, &gcn3},
+    gfx908 = {FAMILY_GFX9,   AGPRS_SEPARATE, false, true,  false, 4,  256, 102,  65536,  8387584, &gcn3},
+    gfx90a = {FAMILY_GFX9,   AGPRS_UNIFIED,  false, true,  false, 8,  512, 102,  65536,  8387584, &cdna2},
+    gfx942 = {FAMILY_GFX9,   AGPRS_UNIFIED,  false, true,  true,  8,  512, 102,  65536,  8387584, &cdna2},
+    gfx950 = {FAMILY_GFX9,   AGPRS_UNIFIED,  false, true,  true,  8,  512, 102, 163840,  8387584, &cdna4},
+    gfx101 = {FAMILY_GFX10,  AGPRS_NONE,     true,  true,  false, 4,  256, 106,  65536,  8387584, &rdna1},
+    gfx103 = {FAMILY_GFX10,  AGPRS_NONE,     true,  true,  false, 4,  256, 106,  65536,  8387584, &rdna2},
+    gfx11  = {FAMILY_GFX11,  AGPRS_NONE,     true,  true,  true,  4,  256, 106,  65536,  8388352, &rdna2},
+    big11  = {FAMILY_GFX11,  AGPRS_NONE,     true,  true,  true,  4,  256, 106,  65536,  8388352, &rdna3},
+    gfx12  = {FAMILY_GFX12,  AGPRS_NONE,     true,  true,  true,  4,  256, 106,  65536, 67108608, &rdna3},
+    gfx125 = {FAMILY_GFX125, AGPRS_NONE,     true,  false, true,  8, 1024, 106, 327680, 67108608, &gfx125_cu},
+    gfx13  = {FAMILY_GFX13,  AGPRS_NONE,     true,  false, true,  4,  256, 106,  65536, 67108608, &rdna3};
 // clang-format on
 
 enum { XNACK = PROCESSOR_HAS_XNACK, SRAMECC = PROCESSOR_HAS_SRAMECC };
@@ -52,26 +66,26 @@ static const struct processor processors[] = {
     {"gfx9-4-generic", 0x5f, XNACK | SRAMECC, &gfx942, NULL},
     {"gfx942", 0x4c, XNACK | SRAMECC, &gfx942, "gfx9-4-generic"},
     {"gfx950", 0x4f, XNACK | SRAMECC, &gfx950, "gfx9-4-generic"},
-    {"gfx10-1-generic", 0x52, XNACK, &gfx10, NULL},
-    {"gfx1010", 0x33, XNACK, &gfx10, "gfx10-1-generic"},
-    {"gfx1011", 0x34, XNACK, &gfx10, "gfx10-1-generic"},
-    {"gfx1012", 0x35, XNACK, &gfx10, "gfx10-1-generic"},
-    {"gfx1013", 0x42, XNACK, &gfx10, "gfx10-1-generic"},
-    {"gfx10-3-generic", 0x53, 0, &gfx10, NULL},
-    {"gfx1030", 0x36, 0, &gfx10, "gfx10-3-generic"},
-    {"gfx1031", 0x37, 0, &gfx10, "gfx10-3-generic"},
-    {"gfx1032", 0x38, 0, &gfx10, "gfx10-3-generic"},
-    {"gfx1033", 0x39, 0, &gfx10, "gfx10-3-generic"},
-    {"gfx1034", 0x3e, 0, &gfx10, "gfx10-3-generic"},
-    {"gfx1035", 0x3d, 0, &gfx10, "gfx10-3-generic"},
-    {"gfx1036", 0x45, 0, &gfx10, "gfx10-3-generic"},
+    {"gfx10-1-generic", 0x52, XNACK, &gfx101, NULL},
+    {"gfx1010", 0x33, XNACK, &gfx101, "gfx10-1-generic"},
+    {"gfx1011", 0x34, XNACK, &gfx101, "gfx10-1-generic"},
+    {"gfx1012", 0x35, XNACK, &gfx101, "gfx10-1-generic"},
+    {"gfx1013", 0x42, XNACK, &gfx101, "gfx10-1-generic"},
+    {"gfx10-3-generic", 0x53, 0, &gfx103, NULL},
+    {"gfx1030", 0x36, 0, &gfx103, "gfx10-3-generic"},
+    {"gfx1031", 0x37, 0, &gfx103, "gfx10-3-generic"},
+    {"gfx1032", 0x38, 0, &gfx103, "gfx10-3-generic"},
+    {"gfx1033", 0x39, 0, &gfx103, "gfx10-3-generic"},
+    {"gfx1034", 0x3e, 0, &gfx103, "gfx10-3-generic"},
+    {"gfx1035", 0x3d, 0, &gfx103, "gfx10-3-generic"},
+    {"gfx1036", 0x45, 0, &gfx103, "gfx10-3-generic"},
     {"gfx11-generic", 0x54, 0, &gfx11, NULL},
-    {"gfx1100", 0x41, 0, &gfx11, "gfx11-generic"},
-    {"gfx1101", 0x46, 0, &gfx11, "gfx11-generic"},
+    {"gfx1100", 0x41, 0, &big11, "gfx11-generic"},
+    {"gfx1101", 0x46, 0, &big11, "gfx11-generic"},
     {"gfx1102", 0x47, 0, &gfx11, "gfx11-generic"},
     {"gfx1103", 0x44, 0, &gfx11, "gfx11-generic"},
     {"gfx1150", 0x43, 0, &gfx11, "gfx11-generic"},
-    {"gfx1151", 0x4a, 0, &gfx11, "gfx11-generic"},
+    {"gfx1151", 0x4a, 0, &big11, "gfx11-generic"},
     {"gfx1152", 0x55, 0, &gfx11, "gfx11-generic"},
     {"gfx1153", 0x58, 0, &gfx11, "gfx11-generic"},
     {"gfx1154", 0x57, 0, &gfx11, "gfx11-generic"},
@@ -112,8 +126,7 @@ bool processor_is_generic(const struct processor *processor)
 
 unsigned hardware_vgpr_block(const struct hardware *hardware, unsigned wave_size)
 {
-    bool is_wave32 = hardware->has_wave32 && (wave_size == 32 || !hardware->has_wave64);
-    return is_wave32 ? 2U * hardware->vgpr_block : hardware->vgpr_block;
+    return hardware->vgpr_block * (64U / hardware_wave_size(hardware, wave_size));
 }
 
 uint64_t hardware_total_vgprs(const struct hardware *hardware, uint64_t vgprs, uint64_t agprs)

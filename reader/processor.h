@@ -22,6 +22,18 @@ enum agpr_file {
     AGPRS_UNIFIED,  /* the upper part of the VGPR file, from accum_offset on */
 };
 
+/* What the waves that run at once have to share. VGPR figures are for wave64; double for wave32. */
+struct capacity {
+    uint16_t vgprs; /* of one SIMD, per lane */
+    uint8_t vgpr_granule;
+    uint16_t sgprs; /* of one SIMD; 0 where each wave has a set of its own */
+    uint8_t sgpr_granule;
+    uint8_t waves;      /* per SIMD */
+    uint32_t lds_bytes; /* of one CU */
+    uint16_t lds_granule;
+    bool has_wgp_mode; /* a CU has two SIMDs, not four, and a work-group may span two CUs */
+};
+
 /* What the processors of one design share. Register figures are for wave64 where it exists. */
 struct hardware {
     enum family family;
@@ -34,6 +46,7 @@ struct hardware {
     uint16_t most_sgprs; /* numbered ones */
     uint32_t most_lds_bytes;
     uint32_t most_scratch_bytes_per_wave;
+    const struct capacity *capacity;
 };
 
 enum { PROCESSOR_HAS_XNACK = 1, PROCESSOR_HAS_SRAMECC = 2 };
@@ -51,6 +64,12 @@ const struct processor *processor_by_mach(unsigned mach);
 const struct processor *processor_by_name(struct bytes name);
 
 bool processor_is_generic(const struct processor *processor);
+
+/* The wave size that the hardware runs when `asked` for one: most have only one. */
+static inline unsigned hardware_wave_size(const struct hardware *hardware, unsigned asked)
+{
+    return hardware->has_wave32 && (asked == 32 || !hardware->has_wave64) ? 32 : 64;
+}
 
 unsigned hardware_vgpr_block(const struct hardware *hardware, unsigned wave_size);
 
