@@ -34,12 +34,16 @@ enum call_fact {
     FACT_INDIRECT_CALL = 1 << 19,
     FACT_WAVE32 = 1 << 20,
     FACT_WAVE64 = 1 << 21,
+    FACT_FIXED_LDS = 1 << 22, /* it touches LDS, and neither a record nor a symbol says where */
 };
 
 /* What a function's summary says of it, in the bits above. */
 static inline uint32_t summary_facts(const struct summary *summary)
 {
-    return summary->traits | (summary->wave_size == 32 ? FACT_WAVE32 : 0) |
+    bool has_fixed_lds = (summary->traits & TRAIT_TOUCHES_LDS) &&
+                         !(summary->evidence & EVIDENCE_INFO) && summary->uses.count == 0;
+    return summary->traits | (has_fixed_lds ? FACT_FIXED_LDS : 0) |
+           (summary->wave_size == 32 ? FACT_WAVE32 : 0) |
            (summary->wave_size == 64 ? FACT_WAVE64 : 0);
 }
 

@@ -161,10 +161,8 @@ void link_resolve_symbols(struct unit *unit)
 
 struct global *link_global_of(const struct member *member, const struct symbol *symbol)
 {
-    const symbol_list *symbols = &member->object->elf.symbols;
-    /* A dynamic symbol, which no relocatable should have, lies outside this list. */
-    size_t index = ((uintptr_t)symbol - (uintptr_t)symbols->items) / sizeof *symbol;
-    return member->globals && index < symbols->count ? member->globals[index] : NULL;
+    size_t index = elf_symbol_index(&member->object->elf, symbol);
+    return member->globals && index != NO_SYMBOL_INDEX ? member->globals[index] : NULL;
 }
 
 struct definition link_definition_of(const struct member *member, const struct symbol *symbol)

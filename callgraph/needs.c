@@ -2,11 +2,13 @@
 
 #include "base/numbers.h"
 #include "callgraph/call_graph.h"
+#include "callgraph/lds.h"
 
 enum {
     REGISTERS =
         1 << RESOURCE_VGPR | 1 << RESOURCE_ARCH_VGPR | 1 << RESOURCE_AGPR | 1 << RESOURCE_SGPR,
     STACK = 1 << RESOURCE_STACK,
+    LDS = 1 << RESOURCE_LDS,
     EVERYTHING = (1 << RESOURCE_COUNT) - 1,
 };
 
@@ -22,11 +24,12 @@ static const struct {
     [OPEN_NO_EVIDENCE] = {"no-evidence", TRAIT_UNREAD, EVERYTHING},
     [OPEN_UNKNOWN_FRAME] = {"unknown-frame", TRAIT_UNKNOWN_FRAME, STACK},
     [OPEN_RELATIVE_INDEXING] = {"relative-indexing", TRAIT_RELATIVE_INDEXING, REGISTERS},
+    [OPEN_FIXED_LDS] = {"fixed-lds-addresses", TRAIT_TOUCHES_LDS, LDS},
 };
 
 /* The resources that functions state for themselves. The others follow from these. */
 static const enum resource summed_up[] = {RESOURCE_ARCH_VGPR, RESOURCE_AGPR, RESOURCE_SGPR,
-                                          RESOURCE_STACK};
+                                          RESOURCE_STACK, RESOURCE_LDS};
 
 const char *resource_name(enum resource resource)
 {
@@ -66,6 +69,8 @@ uint64_t needs_own_figure(const struct unit *unit, uint32_t node, enum resource 
         return summary->sgprs;
     case RESOURCE_STACK:
         return summary->frame_bytes;
+    case RESOURCE_LDS:
+        return unit->lds ? unit->lds->own_end[node] : 0;
     default:
         return 0;
     }
@@ -109,6 +114,17 @@ static void finish(const struct unit *unit, struct needs *needs)
     }
 }
 
+/* Symbols bound the LDS that a kernel touches, unless some of its code does without them. */
+static void bound_lds(struct unit_kernel *kernel)
+{
+    struct need *need = &kernel->needs.of[RESOURCE_LDS];
+    if (!kernel->lds.has_variables)
+        return;
+    need->figure[AT_MOST] = kernel->lds.bytes;
+    if (!(kernel->needs.facts[AT_MOST] & FACT_FIXED_LDS))
+        need->open_ends &= ~(1U << OPEN_FIXED_LDS);
+}
+
 struct needs needs_of_kernel_alone(const struct unit *unit, const struct unit_kernel *kernel)
 {
     struct needs needs = {0};
@@ -139,7 +155,7 @@ static void propagate(struct unit *unit, enum resource resource)
     uint64_t any_weight = 0;
     for (uint32_t node = 0; node < unit->nodes.count; node++)
         any_weight |= weights[node] = needs_own_figure(unit, node, resource);
-    if (resource == RESOURCE_AGPR && !any_weight)
+    if ((resource == RESOURCE_AGPR || resource == RESOURCE_LDS) && !any_weight)
         return;
     bool adds = resource == RESOURCE_STACK;
     path_table paths = (adds ? graph_heaviest : graph_highest)(&unit->arena, proven, weights);
@@ -155,6 +171,8 @@ void needs_compute(struct unit *unit)
         start_from_own(unit, kernel->node, &kernel->needs);
     for (size_t i = 0; i < COUNT_OF(summed_up) && unit->calls && unit->kernels.count; i++)
         propagate(unit, summed_up[i]);
-    FOR_EACH (kernel, unit->kernels)
+    FOR_EACH (kernel, unit->kernels) {
         finish(unit, &kernel->needs);
+        bound_lds(kernel);
+    }
 }

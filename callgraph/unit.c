@@ -3,6 +3,7 @@
 #include "base/input_file.h"
 #include "base/parallel.h"
 #include "callgraph/call_graph.h"
+#include "callgraph/lds.h"
 #include "callgraph/link.h"
 
 struct loading {
@@ -93,6 +94,7 @@ void unit_load(struct unit *unit, const struct unit_plan *plan, const struct rea
 void unit_analyse(struct unit *unit)
 {
     unit->calls = call_graph_build(unit);
+    lds_lay_out(unit);
     needs_compute(unit);
 }
 

@@ -62,12 +62,20 @@ struct node {
     bool is_live; /* no other definition overrides it */
 };
 
+/* What a kernel's descriptor must grant once the unit's LDS is laid out; never less than now. */
+struct kernel_lds {
+    uint64_t bytes;
+    uint64_t barriers;  /* the highest id */
+    bool has_variables; /* it may reach an LDS symbol */
+};
+
 /* A kernel that survives the link. */
 struct unit_kernel {
     const struct kernel *kernel;
     const struct member *member;
     uint32_t node; /* NO_NODE when its entry is not in its code */
     struct needs needs;
+    struct kernel_lds lds;
 };
 
 #define NO_NODE UINT32_MAX
@@ -86,6 +94,7 @@ struct unit {
     LIST(struct node) nodes;
     LIST(struct unit_kernel) kernels;
     struct call_graph *calls; /* NULL when no function calls another */
+    struct lds_layout *lds;   /* NULL when there is no LDS or barrier symbol */
 };
 
 /* Reads the objects and resolves their symbols. */

@@ -107,6 +107,15 @@ static inline bool symbol_is_undefined(const struct symbol *symbol)
     return symbol->shndx == SHN_UNDEF;
 }
 
+#define NO_SYMBOL_INDEX SIZE_MAX
+
+/* Its place in elf->symbols, or NO_SYMBOL_INDEX for one of elf->dynamic_symbols. */
+static inline size_t elf_symbol_index(const struct elf *elf, const struct symbol *symbol)
+{
+    size_t index = ((uintptr_t)symbol - (uintptr_t)elf->symbols.items) / sizeof *symbol;
+    return index < elf->symbols.count ? index : NO_SYMBOL_INDEX;
+}
+
 /* The first section of that name or type, or NULL. */
 struct section *elf_section_named(const struct elf *elf, const char *name);
 struct section *elf_section_of_type(const struct elf *elf, uint32_t type);
