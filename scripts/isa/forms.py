@@ -90,7 +90,7 @@ def immediate_operands(leaf: Leaf, mnemonic: str, named: list[Operand]) -> list[
     if immediate is None:
         return []
     if immediate != SIMM16:
-        return [constant(immediate, "OFFSET")] if named else []
+        return [constant(immediate, "OFFSET")] if named or op != "OTHER" else []
     if op in ("S_ADD", "S_MUL"):
         return [named[0]._replace(role="SRC0", access="R"), constant(immediate, "SRC1")]
     if op in ("S_MOV", "BRANCH", "COND_BRANCH", "CALL"):
