@@ -12,6 +12,7 @@ struct outcome {
     bool is_reported;
     size_t kernel_count;
     struct findings findings;
+    struct resource_table table;
     char *piece;
     size_t piece_size;
 };
@@ -50,6 +51,8 @@ static void check_unit(void *context, size_t index)
 
     filter_kernels(options->kernel_globs, &unit, &outcome->findings);
     render(analysis->report, &unit, outcome);
+    if (analysis->report->selection)
+        resource_table_add(&outcome->table, &unit, analysis->report->selection);
     outcome->kernel_count = unit.kernels.count;
     outcome->is_reported = true;
 }
@@ -66,6 +69,7 @@ static void report_unit(void *context, size_t index)
     if (outcome->piece_size)
         fwrite(outcome->piece, 1, outcome->piece_size, analysis->out);
     free(outcome->piece);
+    resource_table_take(&report->table, &outcome->table, report->unit_count);
     findings_take(&report->findings, &outcome->findings, report->unit_count++);
     report->kernel_count += outcome->kernel_count;
 }
@@ -92,6 +96,9 @@ void analysis_run(const struct options *options, const struct inputs *inputs, st
         report->format->begin(out, report);
     check_containers(options, inputs, report);
     parallel_for_ordered(analysis.plans.count, check_unit, report_unit, &analysis);
+    if (report->selection)
+        resource_table_finish(&report->table, report->selection);
     if (report->format->end)
         report->format->end(out, report);
+    resource_table_release(&report->table);
 }

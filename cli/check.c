@@ -54,6 +54,7 @@ enum exit_status command_check(const struct options *options)
 
     struct report report = {.format = options->format,
                             .dumps = options->dumps,
+                            .selection = options->wants_resources ? &options->selection : NULL,
                             .has_color = wants_color(options, file.stream),
                             .is_quiet = options->is_quiet};
     analysis_run(options, &inputs, &report, file.stream);

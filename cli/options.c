@@ -6,6 +6,7 @@
 
 #include "base/numbers.h"
 #include "cli/commands.h"
+#include "cli/selection.h"
 #include "report/dump.h"
 
 /* Each setter returns false for a value that it does not take. */
@@ -17,7 +18,7 @@ struct flag {
     const char *help;
 };
 
-static bool parse_number(const char *text, uint64_t *number)
+bool options_parse_number(const char *text, uint64_t *number)
 {
     char *end = NULL;
     errno = 0;
@@ -37,6 +38,7 @@ SWITCH(link, grouping, GROUP_ALL)
 SWITCH(separate, grouping, GROUP_NONE)
 SWITCH(linker_finalizes, check.linker_finalizes, true)
 SWITCH(output, output, value)
+SWITCH(resources, wants_resources, true)
 SWITCH(quiet, is_quiet, true)
 SWITCH(help, wants_help, true)
 SWITCH(version, wants_version, true)
@@ -50,7 +52,7 @@ static bool set_evidence(struct options *options, const char *value)
 static bool set_stack_limit(struct options *options, const char *value)
 {
     options->check.has_stack_limit = true;
-    return parse_number(value, &options->check.stack_limit);
+    return options_parse_number(value, &options->check.stack_limit);
 }
 
 static bool set_kernel(struct options *options, const char *value)
@@ -77,6 +79,24 @@ static bool set_format(struct options *options, const char *value)
     return options->format != NULL;
 }
 
+static bool set_sort(struct options *options, const char *value)
+{
+    options->wants_resources = true;
+    return selection_set_order(&options->selection, value);
+}
+
+static bool set_where(struct options *options, const char *value)
+{
+    options->wants_resources = true;
+    return selection_add_condition(&options->selection, &options->arena, value);
+}
+
+static bool set_top(struct options *options, const char *value)
+{
+    options->wants_resources = true;
+    return options_parse_number(value, &options->selection.top) && options->selection.top > 0;
+}
+
 static bool set_color(struct options *options, const char *value)
 {
     static const char *const names[] = {"auto", "always", "never"};
@@ -89,7 +109,7 @@ static bool set_color(struct options *options, const char *value)
 static bool set_threads(struct options *options, const char *value)
 {
     uint64_t count = 0;
-    bool is_number = parse_number(value, &count);
+    bool is_number = options_parse_number(value, &count);
     options->threads = (unsigned)min_u64(count, UINT_MAX);
     return is_number;
 }
@@ -102,6 +122,10 @@ static const struct flag flags[] = {
     {"stack-limit", 0, "BYTES", set_stack_limit, "the runtime's limit for dynamic stacks"},
     {"kernel", 0, "GLOB", set_kernel, "report only these kernels; may be repeated"},
     {"target", 0, "ID", set_target, "report only this target; may be repeated"},
+    {"print-amd-resources", 0, NULL, set_resources, "a table of each kernel's resources"},
+    {"sort", 0, "COLUMN|name", set_sort, "sort that table, worst first"},
+    {"where", 0, "COLUMN{<,<=,=,!=,>=,>}N", set_where, "keep only these rows; may be repeated"},
+    {"top", 0, "N", set_top, "keep only the first rows"},
     {"fail-on", 0, "error|warning", set_fail_on, "what makes the exit status 1"},
     {"format", 0, "FORMAT", set_format, "the form of the report"},
     {"output", 'o', "PATH", set_output, "where to write"},
@@ -151,6 +175,9 @@ static struct error *apply(struct options *options, int code, const char *word)
             continue;
         if (flag->set(options, optarg))
             return NULL;
+        if (flag->set == set_sort || flag->set == set_where)
+            return error_new("--%s takes %s, not '%s'; the columns are %s", flag->name, flag->value,
+                             optarg, selection_list_columns(&options->arena));
         return error_new("--%s takes %s, not '%s'", flag->name,
                          flag->set == set_format ? format_names(&options->arena) : flag->value,
                          optarg);
@@ -216,6 +243,7 @@ void options_print_help(FILE *out)
     fputs("\nDumps:\n", out);
     for (size_t i = 0; i < dump_count; i++)
         print_row(out, arena_printf(&arena, "--print-amd-%s", dumps[i].name), dumps[i].help);
-    fprintf(out, "\nFormats: %s\nExit status: 0 clean, 1 findings, 2 the job could not be done.\n",
+    fprintf(out, "\nColumns: %s\n", selection_list_columns(&arena));
+    fprintf(out, "Formats: %s\nExit status: 0 clean, 1 findings, 2 the job could not be done.\n",
             format_names(&arena));
 }

@@ -34,6 +34,8 @@ struct options {
     const struct format *format;
     const char *output; /* NULL: standard output */
     uint32_t dumps;
+    bool wants_resources;
+    struct row_selection selection;
     enum color color;
     bool is_quiet;
 };
@@ -41,5 +43,8 @@ struct options {
 /* The options borrow from `argv`. Release them whatever the result. */
 struct error *options_parse(struct options *options, int argc, char **argv);
 void options_release(struct options *options);
+
+/* Decimal, or hexadecimal after "0x". */
+bool options_parse_number(const char *text, uint64_t *number);
 
 void options_print_help(FILE *out);

@@ -8,7 +8,6 @@ const struct dump dumps[] = {
     {"descriptors", "each kernel descriptor's fields", .of_object = dump_descriptors},
     {"info", ".amdgpu.info, .stack_sizes and .llvm.callgraph", .of_object = dump_info},
     {"callgraph", "each function's own figures and calls", .of_unit = dump_callgraph},
-    {"resources", "each kernel's worst case", .of_unit = dump_resources},
 };
 
 const size_t dump_count = COUNT_OF(dumps);

@@ -48,6 +48,8 @@ json_t *value_kernel(const struct unit *unit, const struct unit_kernel *kernel)
     for (enum resource resource = 0; resource < REPORTED_RESOURCE_COUNT; resource++)
         value_set(needed, resource_name(resource),
                   describe_need(unit, name, &kernel->needs.of[resource]));
+    struct resource_row row = resource_row_of(unit, kernel);
+    value_set(value, "resources", value_resources(&row));
     return value;
 }
 
@@ -86,7 +88,6 @@ static void write_unit(FILE *out, const struct report *report, struct unit *unit
     value_set(members, "kind", json_string(unit_kind_name(unit->kind)));
     value_set(members, "target", value_string(unit->target_id));
     dumps_add(members, report->dumps, unit);
-    json_object_del(members, "kernels");
     fputs("\n{", out);
     json_dumpf(members, out, JSON_EMBED);
     json_decref(members);
@@ -100,6 +101,12 @@ static void write_unit(FILE *out, const struct report *report, struct unit *unit
 
 static void write_end(FILE *out, struct report *report)
 {
+    if (report->selection)
+        fputs("],\n\"resources\": [", out);
+    FOR_EACH (row, report->table.rows) {
+        fputs(row == report->table.rows.items ? "\n  " : ",\n  ", out);
+        value_write(out, value_table_row(*row));
+    }
     fputs("],\n\"findings\": [", out);
     FOR_EACH (finding, report->findings.all) {
         fputs(finding == report->findings.all.items ? "\n  " : ",\n  ", out);

@@ -9,17 +9,20 @@
 #include <stdio.h>
 
 #include "callgraph/unit.h"
+#include "report/resource_table.h"
 #include "validate/finding.h"
 
 struct report {
     const struct format *format;
-    uint32_t dumps; /* a bit for each row of the dumps table */
+    uint32_t dumps;                        /* a bit for each row of the dumps table */
+    const struct row_selection *selection; /* NULL without --print-amd-resources */
     bool has_color;
     bool is_quiet;
     void *context; /* the format's own */
 
     /* These are complete by the time of format->end(). */
     struct findings findings;
+    struct resource_table table;
     size_t unit_count;
     size_t kernel_count;
 };

@@ -12,12 +12,18 @@ static const struct {
     unsigned id; /* a metric, or one of the above */
     const char *heading;
 } columns[] = {
-    {METRIC_VGPR, "VGPR"},           {METRIC_AGPR, "AGPR"},
-    {METRIC_SGPR, "SGPR"},           {METRIC_VGPR_SPILLS, "VSPILL"},
-    {METRIC_SGPR_SPILLS, "SSPILL"},  {METRIC_STACK, "STACK"},
-    {METRIC_LDS, "LDS"},             {METRIC_CODE_SIZE, "CODE"},
-    {METRIC_OCCUPANCY, "OCC"},       {COLUMN_LIMIT, "LIMIT"},
-    {COLUMN_SAVING, "SAVE"},         {COLUMN_TARGET, "TARGET"},
+    {METRIC_VGPR, "VGPR"},
+    {METRIC_AGPR, "AGPR"},
+    {METRIC_SGPR, "SGPR"},
+    {METRIC_VGPR_SPILLS, "VSPILL"},
+    {METRIC_SGPR_SPILLS, "SSPILL"},
+    {METRIC_STACK, "STACK"},
+    {METRIC_LDS, "LDS"},
+    {METRIC_CODE_SIZE, "CODE"},
+    {METRIC_OCCUPANCY, "OCC"},
+    {COLUMN_LIMIT, "LIMIT"},
+    {COLUMN_SAVING, "SAVE"},
+    {COLUMN_TARGET, "TARGET"},
 };
 
 struct layout {
@@ -97,7 +103,8 @@ static void print_cells(FILE *out, const struct layout *layout, const struct tab
 {
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
         unsigned id = columns[i].id;
-        int width = id == COLUMN_LIMIT || id == COLUMN_TARGET ? -layout->width[i] : layout->width[i];
+        int width =
+            id == COLUMN_LIMIT || id == COLUMN_TARGET ? -layout->width[i] : layout->width[i];
         struct cell cell = row ? cell_of(row, id) : (struct cell){0};
         if (width)
             fprintf(out, "%*s  ", width, row ? cell.text : columns[i].heading);

@@ -108,6 +108,8 @@ static void print_dumps(FILE *out, const struct report *report, struct unit *uni
 static void print_findings(FILE *out, struct report *report)
 {
     struct printer printer = {.out = out, .has_color = report->has_color};
+    if (report->selection)
+        resource_table_print(out, &report->table, report->selection->is_sorted);
     problem_list problems = problems_of(&report->findings, &printer.arena);
     FOR_EACH (problem, problems)
         print_problem(&printer, *problem);
