@@ -27,7 +27,8 @@ def read_report(path):
         units = json.load(file)["units"]
     return collections.Counter(
         (kernel["name"] + ".kd", kernel["declared"]["dynamic_stack"],
-         *(kernel["declared"][key] for key in KEYS)) for unit in units for kernel in unit["kernels"])
+         *(kernel["declared"][key] for key in KEYS))
+        for unit in units for kernel in unit["kernels"])
 
 
 ours, theirs = read_report(sys.argv[1]), read_notes(sys.argv[2])

@@ -1,0 +1,123 @@
+"""The benchmarks' inputs. Each is made once, and kept in build/bench."""
+import pathlib
+import random
+import shutil
+import subprocess
+from typing import Callable
+
+from measure import ROOT, Command
+
+CACHE = ROOT / "build" / "bench"
+COMPILE = ["clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib", "-O2"]
+ASSEMBLE: Command = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-filetype=obj",
+                     "-I", ROOT / "tests" / "lit" / "Inputs"]
+
+# A template's symbols hold these, and each copy gets its own number and that of the next copy.
+THIS, NEXT = "tttttt", "nnnnnn"
+
+
+def run(command: Command, folder: pathlib.Path, source: str = "") -> None:
+    subprocess.run(command, cwd=folder, input=source.encode(), stdout=subprocess.DEVNULL,
+                   check=True)
+
+
+def cached(name: str, make: Callable[[pathlib.Path], None]) -> pathlib.Path:
+    folder = CACHE / name
+    if not folder.exists():
+        partial = CACHE / f"{name}.partial"
+        shutil.rmtree(partial, ignore_errors=True)
+        partial.mkdir(parents=True)
+        make(partial)
+        partial.rename(folder)
+    return folder
+
+
+def compile_c(source: str, folder: pathlib.Path, *flags: str) -> bytes:
+    run([*COMPILE, *flags, "-x", "c", "-c", "-", "-o", "template"], folder, source)
+    return (folder / "template").read_bytes()
+
+
+def assemble(source: str, folder: pathlib.Path) -> bytes:
+    run([*ASSEMBLE, "-o", "template"], folder, '.include "macros.s"\n' + source)
+    return (folder / "template").read_bytes()
+
+
+def write_copy(template: bytes, folder: pathlib.Path, this: int, following: int) -> None:
+    """Renaming the symbols of a compiled file is a thousand times faster than compiling again."""
+    copy = template.replace(THIS.encode(), b"%06d" % this)
+    copy = copy.replace(NEXT.encode(), b"%06d" % following)
+    (folder / f"part{this:06}.o").write_bytes(copy)
+
+
+def objects_in(folder: pathlib.Path) -> list[pathlib.Path]:
+    return sorted(folder.glob("*.o"))
+
+
+def library(package: str, name: str) -> pathlib.Path:
+    files = subprocess.check_output(["dpkg", "-L", package], text=True).splitlines()
+    return pathlib.Path(next(file for file in files if pathlib.Path(file).name == name))
+
+
+def extracted(path: pathlib.Path) -> list[pathlib.Path]:
+    def make(folder: pathlib.Path) -> None:
+        (folder / "library").symlink_to(path)
+        run(["llvm-objdump-22", "--offloading", "library"], folder)
+
+    return sorted(cached(path.name, make).glob("*amdgcn*"))
+
+
+def small_objects() -> list[pathlib.Path]:
+    sources = [ROOT / "examples" / "blur.c", ROOT / "examples" / "helper.c"]
+    return objects_in(cached("small", lambda folder: run([*COMPILE, "-g", "-c", *sources], folder)))
+
+
+def part_source(seed: int, is_last: bool) -> str:
+    """A kernel and 99 functions, each calling up to three in this file or the next."""
+    rng = random.Random(seed)
+    lines = [f"float f{part}_{i}(float *, int);" for part in (THIS, NEXT) for i in range(99)]
+    for i in range(99):
+        callees = [f"f{THIS}_{j}" for j in range(i + 1, 99)]
+        callees += [] if is_last else [f"f{NEXT}_{j}" for j in range(0, 99, 3)]
+        chosen = rng.sample(callees, min(len(callees), rng.randrange(4)))
+        terms = [f"p[i + {rng.randrange(64)}] * p[{j}]" for j in range(rng.randrange(1, 12))]
+        terms += [f"{callee}(p, i + {j})" for j, callee in enumerate(chosen)]
+        lines.append(f"__attribute__((noinline)) float f{THIS}_{i}(float *p, int i)"
+                     f" {{ return {' + '.join(terms)}; }}")
+    lines.append(f"__attribute__((amdgpu_kernel)) void k{THIS}(float *p)"
+                 f" {{ *p = f{THIS}_0(p, 0); }}")
+    return "\n".join(lines)
+
+
+def large_link(count: int = 1000) -> list[pathlib.Path]:
+    """Compiled objects of 100 functions each. Calls cross the files of each group of ten."""
+    def make(folder: pathlib.Path) -> None:
+        templates = [compile_c(part_source(seed, seed == 9), folder, "-fstack-size-section")
+                     for seed in range(10)]
+        for part in range(count):
+            write_copy(templates[part % 10], folder, part, part + 1)
+
+    return objects_in(cached(f"link-{count}", make))
+
+
+def huge_code_object() -> pathlib.Path:
+    """One linked code object of 4,000 long kernels."""
+    def make(folder: pathlib.Path) -> None:
+        rng = random.Random(1)
+        body = "".join(f"if (p[{i}] > x) x = x * p[i + {rng.randrange(999)}] + {i}.5f / x;"
+                       f" p[i + {rng.randrange(999)}] = x;" for i in range(300))
+        kernels = (f"__attribute__((amdgpu_kernel)) void k{THIS}_{k}(float *p, int i, float x)"
+                   f" {{ {body} }}" for k in range(4))
+        template = compile_c("\n".join(kernels), folder)
+        for part in range(1000):
+            write_copy(template, folder, part, part)
+        run(["ld.lld-22", "-shared", *objects_in(folder), "-o", "huge.so"], folder)
+        for path in objects_in(folder):
+            path.unlink()
+
+    return cached("huge", make) / "huge.so"
+
+
+def comgr_walker() -> pathlib.Path:
+    source = ROOT / "bench" / "comgr_walk.c"
+    command: Command = ["cc", "-O2", source, "-lamd_comgr", "-o", "walk"]
+    return cached("comgr", lambda folder: run(command, folder)) / "walk"
