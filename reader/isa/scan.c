@@ -38,12 +38,12 @@ struct scanner {
     union row traits;
     uint16_t lifts[BANK_COUNT];
 
-    struct stream streams[STREAMS];
+    bool wave64;
     unsigned busy_streams;
+    struct stream streams[STREAMS];
     struct isa_range *waiting, *end;
     const struct isa *isa;
     const plan_step *plan;
-    bool wave64;
     uintptr_t prefetched;
 };
 

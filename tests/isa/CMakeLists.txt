@@ -1,5 +1,4 @@
 # The decoder against LLVM 23. Each test reports itself as skipped where that is not installed.
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 add_executable(isa-dump isa_dump.c)
 target_link_libraries(isa-dump PRIVATE wavecheck_core)
@@ -11,13 +10,13 @@ function(add_isa_test name)
 endfunction()
 
 add_isa_test(opcodes)
-add_isa_test(high_vgprs)
-add_isa_test(libraries --every 4 /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/librocrand.so.1)
+add_isa_test(high_vgprs --objdump ${llvm_tools}/llvm-objdump)
+add_isa_test(libraries /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/librocrand.so.1)
 
 # The scan as hosts without AVX2's operations compile it.
 file(GLOB isa_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/reader/isa/*.c)
 add_executable(isa-portable-scan ../unit/isa_scan.c ${isa_sources})
 target_compile_definitions(isa-portable-scan PRIVATE ISA_PORTABLE_LANES)
 target_include_directories(isa-portable-scan PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(isa-portable-scan PRIVATE criterion)
+target_link_libraries(isa-portable-scan PRIVATE PkgConfig::criterion)
 add_test(NAME isa-portable-scan COMMAND isa-portable-scan)

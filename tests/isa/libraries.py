@@ -76,8 +76,6 @@ def check(program: Path, llvm: Llvm, processor: str, code: list[bytes]) -> int:
 def main() -> int:
     parser = argument_parser(__doc__)
     parser.add_argument("libraries", nargs="+", type=Path)
-    parser.add_argument("--every", type=int, default=1, metavar="N",
-                        help="read only every Nth function")
     arguments = parser.parse_args()
     llvm = llvm_or_skip(arguments.clang23)
 
@@ -87,7 +85,7 @@ def main() -> int:
             print(f"skipped: no {library}")
             return SKIPPED
         for processor, elf in code_objects(library):
-            code[processor] += functions(elf)[::arguments.every]
+            code[processor] += functions(elf)
     if not any(code.values()):
         sys.exit("the libraries hold no AMDGPU functions")
     faults = sum(check(arguments.isa_dump, llvm, processor, code[processor])

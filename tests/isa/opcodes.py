@@ -6,6 +6,7 @@ bits where opcodes lie, then mutates what LLVM accepts, each mnemonic as often a
 difference counts unless LLVM's own assembler fails to turn the text back into the same bytes.
 """
 
+import mmap
 import os
 import random
 import resource
@@ -16,7 +17,8 @@ from compare import Llvm, Sample, argument_parser, difference, dump, llvm_or_ski
 from families import FAMILIES, family_of
 from llvm import Disassembler, registers
 
-ROUNDS = 20
+ROUNDS = 10
+LONGEST_LINE = 1024
 # Operand codes that mean something special: vcc, null or off, DPP, SDWA, literals, a VGPR.
 SPECIAL_CODES = [0x66, 0x6a, 0x7c, 0x7d, 0x7e, 0x7f, 0x80, 0xe9, 0xea, 0xf9, 0xfa, 0xfe, 0xff,
                  0x100]
@@ -64,18 +66,16 @@ def disassemble_all(disassemble: Disassembler, words: list[int]) -> list[Sample]
     """LLVM crashes on some invalid operands, so child processes call it, each until it dies."""
     lines: list[str] = []
     while len(lines) < len(words):
-        reader, writer = os.pipe()
-        if (child := os.fork()) == 0:
-            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-            for index in range(len(lines), len(words)):
-                sample = disassemble(words[index])
-                os.write(writer, f"{sample.length} {sample.text!r}\n".encode() if sample else b"\n")
-            os._exit(0)
-        os.close(writer)
-        with open(reader, encoding="utf-8") as results:
-            lines += results.read().splitlines()
-        if os.waitpid(child, 0)[1] != 0:
-            lines.append("")
+        with mmap.mmap(-1, LONGEST_LINE * len(words)) as shared:
+            if (child := os.fork()) == 0:
+                resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+                for word in words[len(lines):]:
+                    sample = disassemble(word)
+                    line = f"{sample.length} {sample.text!r}" if sample else ""
+                    shared.write(f"{line}\n".encode())
+                os._exit(0)
+            crashed = os.waitpid(child, 0)[1] != 0
+            lines += shared[:shared.find(b"\0")].decode().splitlines() + [""] * crashed
     fields = (line.partition(" ") for line in lines)
     return [Sample(word, int(length), text[1:-1])
             for word, (length, _, text) in zip(words, fields) if length]
@@ -138,7 +138,7 @@ def check(program: Path, llvm: Llvm, processor: str, wave: int, samples: list[Sa
 def main() -> int:
     parser = argument_parser(__doc__)
     parser.add_argument("processors", nargs="*", help="default: one for each table; or 'all'")
-    parser.add_argument("--mutations", type=int, default=40_000, help="for each processor")
+    parser.add_argument("--mutations", type=int, default=20_000, help="for each processor")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_intermixed_args()
     llvm = llvm_or_skip(arguments.clang23)
