@@ -9,10 +9,14 @@ struct builder {
     struct arena scratch;
     edge_list edges;
     uint32_t *facts; /* by function node */
+    bool *is_pinned; /* likewise: proven edges stand for all its indirect calls */
 };
 
 void builder_add_call(struct builder *builder, uint32_t caller, uint32_t callee,
                       struct call_site site);
+
+/* Joins the init and fini kernels to what their arrays hold, and pins them. */
+void builder_add_constructors(struct builder *builder);
 
 /* Joins indirect calls to their targets. Returns the number of nodes, junctions included. */
 uint32_t builder_add_indirect_calls(struct builder *builder);

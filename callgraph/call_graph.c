@@ -91,8 +91,10 @@ struct call_graph *call_graph_build(struct unit *unit)
     LIST_RESERVE(&builder.scratch, builder.edges, direct + indirect);
     LIST_RESERVE(&unit->arena, calls->sites, direct + indirect);
     calls->is_address_taken = ARENA_NEW(&unit->arena, bool, function_count);
+    builder.is_pinned = ARENA_NEW(&builder.scratch, bool, function_count);
 
     add_direct_calls(&builder);
+    builder_add_constructors(&builder);
     calls->possible = calls->proven = build_view(&builder, function_count);
     if (indirect)
         calls->possible = build_view(&builder, builder_add_indirect_calls(&builder));

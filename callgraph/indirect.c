@@ -105,6 +105,7 @@ uint32_t builder_add_indirect_calls(struct builder *builder)
     add_targets(&matcher, false);
     for (uint32_t caller = 0; caller < unit->nodes.count; caller++)
         FOR_EACH (call, unit->nodes.items[caller].function->summary->indirect_calls)
-            add_call(&matcher, caller, call);
+            if (!builder->is_pinned[caller])
+                add_call(&matcher, caller, call);
     return matcher.node_count;
 }

@@ -1,0 +1,18 @@
+/* A unit's constructors and destructors, in the order in which they run. */
+#pragma once
+
+#include "callgraph/unit.h"
+#include "reader/init_array.h"
+
+struct init_call {
+    const struct member *member;
+    struct init_slot slot;
+    uint32_t node; /* NO_NODE when the slot leads into no function of the unit */
+};
+
+typedef LIST(struct init_call) init_call_list;
+
+init_call_list init_calls(const struct unit *unit, enum phase phase, struct arena *arena);
+
+/* The first kernel that runs them, or NULL. */
+const struct unit_kernel *init_kernel(const struct unit *unit, enum phase phase);
