@@ -23,6 +23,7 @@ struct analysis {
     FILE *out;
     plan_list plans;
     struct outcome *outcomes;
+    struct locator *locator;
 };
 
 static void render(const struct report *report, struct unit *unit, struct outcome *outcome)
@@ -69,6 +70,7 @@ static void report_unit(void *context, size_t index)
     if (outcome->piece_size)
         fwrite(outcome->piece, 1, outcome->piece_size, analysis->out);
     free(outcome->piece);
+    locator_locate(analysis->locator, &outcome->findings);
     resource_table_take(&report->table, &outcome->table, report->unit_count);
     findings_take(&report->findings, &outcome->findings, report->unit_count++);
     report->kernel_count += outcome->kernel_count;
@@ -89,13 +91,17 @@ void analysis_run(const struct options *options, const struct inputs *inputs, st
                   FILE *out)
 {
     SCOPED(arena_release) struct arena arena = {0};
-    struct analysis analysis = {.options = options, .report = report, .out = out};
+    SCOPED(locator_release)
+    struct locator locator = locator_start(options->source_lines, report->format->located);
+    struct analysis analysis = {
+        .options = options, .report = report, .out = out, .locator = &locator};
     analysis.plans = plan_units(&arena, inputs->images, options->grouping);
     analysis.outcomes = ARENA_NEW(&arena, struct outcome, analysis.plans.count);
     if (report->format->begin)
         report->format->begin(out, report);
     check_containers(options, inputs, report);
     parallel_for_ordered(analysis.plans.count, check_unit, report_unit, &analysis);
+    report->unlocated = locator.left_out;
     if (report->selection)
         resource_table_finish(&report->table, report->selection);
     if (report->format->end)

@@ -106,6 +106,16 @@ static bool set_color(struct options *options, const char *value)
     return false;
 }
 
+static bool set_source_lines(struct options *options, const char *value)
+{
+    static const char *const names[] = {"auto", "all", "none"};
+    for (options->source_lines = 0; options->source_lines < COUNT_OF(names);
+         options->source_lines++)
+        if (strcmp(value, names[options->source_lines]) == 0)
+            return true;
+    return false;
+}
+
 static bool set_threads(struct options *options, const char *value)
 {
     uint64_t count = 0;
@@ -128,6 +138,7 @@ static const struct flag flags[] = {
     {"top", 0, "N", set_top, "keep only the first rows"},
     {"fail-on", 0, "error|warning", set_fail_on, "what makes the exit status 1"},
     {"format", 0, "FORMAT", set_format, "the form of the report"},
+    {"source-lines", 0, "auto|all|none", set_source_lines, "how much DWARF to read for findings"},
     {"output", 'o', "PATH", set_output, "where to write"},
     {"jobs", 'j', "N", set_threads, "threads to use; one for each core by default"},
     {"color", 0, "[auto|always|never]", set_color, "colour in the text report"},

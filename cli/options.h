@@ -37,6 +37,7 @@ struct options {
     bool wants_resources;
     struct row_selection selection;
     enum color color;
+    enum source_lines source_lines;
     bool is_quiet;
 };
 

@@ -6,12 +6,16 @@ set(wavecheck_libraries Threads::Threads)
 # use_library(<header> <library name>...): the first of the names that exists is taken.
 function(use_library header)
     string(MAKE_C_IDENTIFIER "${header}" id)
-    find_path(${id}_folder ${header} PATH_SUFFIXES igraph REQUIRED)
+    find_path(${id}_folder ${header} PATH_SUFFIXES igraph libdwarf libdwarf-2 REQUIRED)
     find_library(${id}_library NAMES ${ARGN} REQUIRED)
     include_directories(SYSTEM ${${id}_folder})
     set(wavecheck_libraries ${wavecheck_libraries} ${${id}_library} PARENT_SCOPE)
 endfunction()
 
+# Few runs read DWARF or a configuration, so these are linked statically where they can be.
+use_library(libdwarf.h libdwarf.a dwarf)
+use_library(cyaml/cyaml.h libcyaml.a cyaml)
+use_library(yaml.h libyaml.a yaml)
 use_library(libelf.h elf)
 # The shared igraph loads two dozen other libraries, which triples a small run's time.
 use_library(igraph.h libigraph.a igraph)
@@ -20,5 +24,7 @@ use_library(jansson.h jansson)
 use_library(libiberty/demangle.h iberty)
 use_library(unistr.h unistring)
 use_library(xxhash.h xxhash)
+use_library(zlib.h z)
+use_library(zstd.h zstd)
 
 list(APPEND wavecheck_libraries m)

@@ -1,13 +1,54 @@
 /* Places in source files, from DWARF. */
 #pragma once
 
-#include <stdint.h>
+#include "reader/image.h"
 
 struct source_location {
-    const char *file;      /* as the compiler was given it: absolute, or relative to `directory` */
-    const char *directory; /* where the compiler ran; may be NULL */
-    const char *function;  /* the one whose text holds the place; may be NULL */
-    uint32_t line;         /* from 1 */
-    uint32_t column;       /* from 1; 0 when unknown */
+    const char *file;                         /* absolute, or relative to `directory` */
+    const char *directory;                    /* where the compiler ran; may be NULL */
+    const char *function;                     /* the one whose text holds the place; may be NULL */
+    uint32_t line;                            /* from 1 */
+    uint32_t column;                          /* from 1; 0 when unknown */
     const struct source_location *inlined_at; /* the call that `function` was inlined into */
 };
+
+enum landmark {
+    LANDMARK_FUNCTION,    /* the declaration of the function at the address */
+    LANDMARK_INSTRUCTION, /* the instruction at the address */
+    LANDMARK_VGPR,        /* the first instruction that needs `figure` registers of this bank */
+    LANDMARK_AGPR,
+    LANDMARK_SGPR,
+    LANDMARK_VGPR_SPILL, /* the first spill; `figure` is the lowest offset of a spill slot */
+    LANDMARK_SGPR_SPILL,
+};
+
+/* A place in machine code. It is cheap to make, and valid for as long as its image. */
+struct code_site {
+    const struct image *image; /* NULL: no place */
+    uint64_t address;
+    uint64_t size; /* of the function to search */
+    uint64_t figure;
+    enum landmark landmark;
+    bool is_wave64;
+};
+
+struct source_query {
+    const struct code_site *site;
+    const struct source_location **answer; /* left alone when the place is not known */
+};
+
+typedef LIST(struct source_query) source_query_list;
+
+/* Adds a query, unless the site is empty. */
+void source_ask(source_query_list *queries, struct arena *arena, const struct code_site *site,
+                const struct source_location **answer);
+
+/*
+ * Answers the queries image by image. Each image's debug information is taken off `*room`, in
+ * bytes, and none is opened once that is 0. Returns how many queries were left out for that.
+ * Damage costs only the answers.
+ */
+size_t source_locate(source_query_list queries, uint64_t *room, struct arena *arena);
+
+/* "f.c:7", and then ", inlined into g at g.c:20" for each frame around it. */
+const char *source_describe(const struct source_location *location, struct arena *arena);

@@ -26,6 +26,7 @@ void dump_callgraph(json_t *into, struct unit *unit);
 
 /* Parts that the JSON report and the dumps share. */
 json_t *value_figures(const struct figures *figures);
+json_t *value_location(const struct source_location *location);
 json_t *value_resources(const struct resource_row *row);
 json_t *value_table_row(const struct table_row *row);
 json_t *value_kernel(const struct unit *unit, const struct unit_kernel *kernel);

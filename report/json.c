@@ -53,6 +53,45 @@ json_t *value_kernel(const struct unit *unit, const struct unit_kernel *kernel)
     return value;
 }
 
+static json_t *describe_frame(const struct source_location *frame)
+{
+    json_t *value = json_object();
+    value_set(value, "file", value_string(frame->file));
+    value_set(value, "directory", value_string(frame->directory));
+    value_set(value, "line", value_number(frame->line));
+    value_set(value, "column", frame->column ? value_number(frame->column) : json_null());
+    value_set(value, "function", value_string(frame->function));
+    return value;
+}
+
+json_t *value_location(const struct source_location *location)
+{
+    if (!location)
+        return json_null();
+    json_t *value = describe_frame(location);
+    json_t *frames = location->inlined_at ? value_set(value, "inlined_at", json_array()) : NULL;
+    for (const struct source_location *at = location->inlined_at; at; at = at->inlined_at)
+        value_append(frames, describe_frame(at));
+    return value;
+}
+
+static void add_locations(json_t *value, const struct finding *finding)
+{
+    if (finding->location)
+        value_set(value, "location", value_location(finding->location));
+    bool has_calls = false;
+    FOR_EACH (step, finding->chain.steps)
+        has_calls |= step->called_at != NULL;
+    json_t *calls = has_calls ? value_set(value, "called_at", json_array()) : NULL;
+    for (size_t i = 0; calls && i < finding->chain.steps.count; i++)
+        value_append(calls, value_location(finding->chain.steps.items[i].called_at));
+    const struct register_use *use = &finding->highest_register;
+    if (use->name)
+        value_set(value, "register", json_string(use->name));
+    if (use->used_at)
+        value_set(value, "first_used_at", value_location(use->used_at));
+}
+
 static json_t *describe_finding(const struct finding *finding)
 {
     json_t *value = json_object();
@@ -70,6 +109,7 @@ static json_t *describe_finding(const struct finding *finding)
     if (finding->chain.omitted)
         value_set(value, "chain_length",
                   value_number(finding->chain.steps.count + finding->chain.omitted));
+    add_locations(value, finding);
     return value;
 }
 
@@ -119,8 +159,11 @@ static void write_end(FILE *out, struct report *report)
     value_set(summary, "errors", value_number(findings_count(&report->findings, SEVERITY_ERROR)));
     value_set(summary, "warnings",
               value_number(findings_count(&report->findings, SEVERITY_WARNING)));
+    if (report->unlocated)
+        value_set(summary, "unlocated", value_number(report->unlocated));
     value_write(out, summary);
     fputs("}\n", out);
 }
 
-const struct format json_format = {"json", write_beginning, write_unit, ",", write_end};
+const struct format json_format = {"json", write_beginning, write_unit,
+                                   ",",    write_end,       LOCATES_FINDINGS};

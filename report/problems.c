@@ -21,13 +21,18 @@ static void mention(struct grouping *grouping, string_list *list, const char *fi
     *is_listed = list;
 }
 
+const char *problem_key(const struct finding *finding, struct arena *arena)
+{
+    return arena_printf(arena, "%d %d %s", finding->rule, finding->severity,
+                        finding->cause ? finding->cause : finding->message);
+}
+
 problem_list problems_of(const struct findings *findings, struct arena *arena)
 {
     struct grouping grouping = {.arena = arena};
     problem_list problems = {0};
     FOR_EACH (finding, findings->all) {
-        const char *key = arena_printf(arena, "%d %d %s", finding->rule, finding->severity,
-                                       finding->cause ? finding->cause : finding->message);
+        const char *key = problem_key(finding, arena);
         void **slot = name_map_insert(&grouping.by_cause, arena, bytes_of_string(key));
         if (!*slot)
             *LIST_PUSH(arena, problems) = *slot = ARENA_NEW(arena, struct problem, 1);
@@ -47,7 +52,7 @@ static void add_part(struct arena *arena, string_list *parts, const char *lead, 
     enum { MOST_NAMED = 3 };
     string_list shown = {ARENA_NEW(arena, const char *, MOST_NAMED), names.count, names.count};
     for (size_t i = 0; i < names.count && i < MOST_NAMED; i++)
-        shown.items[i] = text_demangle(arena, names.items[i]);
+        shown.items[i] = text_demangle_name(arena, names.items[i]);
     if (names.count)
         *LIST_PUSH(arena, *parts) =
             arena_printf(arena, "%s %s", lead, string_list_join(arena, shown, ", ", MOST_NAMED));

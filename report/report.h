@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #include "callgraph/unit.h"
+#include "report/locator.h"
 #include "report/resource_table.h"
 #include "validate/finding.h"
 
@@ -23,6 +24,7 @@ struct report {
     /* These are complete by the time of format->end(). */
     struct findings findings;
     struct resource_table table;
+    size_t unlocated; /* places whose source lines were not read, to save time */
     size_t unit_count;
     size_t kernel_count;
 };
@@ -36,6 +38,7 @@ struct format {
                  const struct findings *findings);
     const char *between_units;
     void (*end)(FILE *out, struct report *report);
+    enum located located; /* these findings have their locations by end(), not in unit() */
 };
 
 extern const struct format text_format;

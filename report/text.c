@@ -1,6 +1,8 @@
 /* The text report: findings as a compiler prints them. */
 #include "base/text.h"
 
+#include <inttypes.h>
+
 #include "base/numbers.h"
 #include "report/dump.h"
 #include "report/problems.h"
@@ -26,7 +28,10 @@ static void print_styled(struct printer *printer, const char *style, const char 
 
 static void print_headline(struct printer *printer, const struct finding *finding)
 {
-    print_styled(printer, "1", safe(printer, finding->object));
+    const struct source_location *at = finding->location;
+    const char *place =
+        at ? arena_printf(&printer->arena, "%s:%" PRIu32, at->file, at->line) : finding->object;
+    print_styled(printer, "1", safe(printer, place));
     fputs(": ", printer->out);
     print_styled(printer, finding->severity == SEVERITY_ERROR ? "1;31" : "1;35",
                  severity_name(finding->severity));
@@ -37,6 +42,19 @@ static void print_headline(struct printer *printer, const struct finding *findin
     fprintf(printer->out, " [%s]\n", rules[finding->rule].name);
 }
 
+/* What follows a step's name and object. */
+static const char *describe_step(struct printer *printer, const struct chain_step *step,
+                                 size_t figure_width)
+{
+    struct arena *arena = &printer->arena;
+    const char *place = step->called_at ? source_describe(step->called_at, arena) : NULL;
+    return arena_printf(arena, "%*s%s%s%s%s", step->figure ? (int)figure_width + 3 : 0,
+                        step->figure ? step->figure : "",
+                        step->is_called_indirectly ? "   indirect call" : "",
+                        step->is_tail_called ? "   tail call" : "", place ? "   called at " : "",
+                        place ? safe(printer, place) : "");
+}
+
 static void print_chain(struct printer *printer, const struct chain *chain)
 {
     enum { WIDEST_COLUMN = 48, BRANCH_WIDTH = 3 };
@@ -44,19 +62,19 @@ static void print_chain(struct printer *printer, const struct chain *chain)
     const char **names = ARENA_NEW(&printer->arena, const char *, count);
     size_t name_width = 0;
     size_t object_width = 0;
+    size_t figure_width = 0;
     for (size_t i = 0; i < count; i++) {
         names[i] = safe(printer, text_demangle(&printer->arena, chain->steps.items[i].function));
         name_width = max_u64(name_width, strlen(names[i]) + (i ? BRANCH_WIDTH : 0));
         object_width = max_u64(object_width, strlen(chain->steps.items[i].object));
+        const char *figure = chain->steps.items[i].figure;
+        figure_width = max_u64(figure_width, figure ? strlen(figure) : 0);
     }
     for (size_t i = 0; i < count; i++) {
         const struct chain_step *step = &chain->steps.items[i];
         if (chain->omitted && i == chain->omitted_after)
             fprintf(printer->out, "    ... %zu more calls\n", chain->omitted);
-        const char *details = arena_printf(&printer->arena, "%s%s%s%s", step->figure ? "   " : "",
-                                           step->figure ? step->figure : "",
-                                           step->is_called_indirectly ? "   indirect call" : "",
-                                           step->is_tail_called ? "   tail call" : "");
+        const char *details = describe_step(printer, step, figure_width);
         fprintf(printer->out, "    %s%-*s   %-*s%s\n", i ? "└─ " : "",
                 (int)min_u64(name_width, WIDEST_COLUMN) - (i ? BRANCH_WIDTH : 0), names[i],
                 *details ? (int)min_u64(object_width, WIDEST_COLUMN) : 0,
@@ -66,14 +84,22 @@ static void print_chain(struct printer *printer, const struct chain *chain)
 
 static void print_problem(struct printer *printer, const struct problem *problem)
 {
-    print_headline(printer, problem->first);
-    print_chain(printer, &problem->first->chain);
+    const struct finding *finding = problem->first;
+    print_headline(printer, finding);
+    print_chain(printer, &finding->chain);
+    /* A source line has taken the object's place in the headline; a chain names it anyway. */
+    if (finding->site.image && finding->location && finding->chain.steps.count == 0)
+        fprintf(printer->out, "  in %s\n", safe(printer, finding->object));
+    const struct register_use *use = &finding->highest_register;
+    if (use->used_at)
+        fprintf(printer->out, "  %s is first used at %s\n", use->name,
+                safe(printer, source_describe(use->used_at, &printer->arena)));
     const char *others = problem_describe_others(problem, &printer->arena);
     if (others)
         fprintf(printer->out, "  %s\n", safe(printer, others));
-    if (problem->first->fix) {
+    if (finding->fix) {
         print_styled(printer, "1;32", "  fix:");
-        fprintf(printer->out, " %s\n", safe(printer, problem->first->fix));
+        fprintf(printer->out, " %s\n", safe(printer, finding->fix));
     }
 }
 
@@ -113,9 +139,12 @@ static void print_findings(FILE *out, struct report *report)
     problem_list problems = problems_of(&report->findings, &printer.arena);
     FOR_EACH (problem, problems)
         print_problem(&printer, *problem);
+    if (report->unlocated)
+        fputs("note: some source lines were not read, to save time; see --source-lines\n", out);
     if (!report->is_quiet)
         print_summary(out, report);
     arena_release(&printer.arena);
 }
 
-const struct format text_format = {.name = "text", .unit = print_dumps, .end = print_findings};
+const struct format text_format = {
+    .name = "text", .unit = print_dumps, .end = print_findings, .located = LOCATES_PROBLEMS};

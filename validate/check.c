@@ -1,7 +1,9 @@
 #include "validate/check.h"
 
 #include "base/text.h"
+#include "callgraph/sites.h"
 #include "callgraph/witness.h"
+#include "reader/landmark.h"
 
 const char *check_text(struct check *check, const char *format, ...)
 {
@@ -53,6 +55,7 @@ struct finding *check_report_kernel(struct check *check, enum rule_id rule,
                                            text_demangle(&scratch, kernel->name), predicate);
     finding->symbol = keep(check, kernel->name);
     finding->is_about_kernel = true;
+    finding->site = site_of_function(kernel->object, kernel->entry);
     /* Kernels of which the same is said are one problem, unless a chain tells them apart. */
     finding->cause = keep(check, predicate);
     return finding;
@@ -85,6 +88,7 @@ static struct chain_step describe_step(struct check *check, const struct path *s
         const struct call_site *site = &unit->calls->sites.items[caller->label];
         result.is_called_indirectly = site->is_indirect;
         result.is_tail_called = site->is_tail;
+        result.call_site = site_of_call(unit, caller);
     }
     return result;
 }
@@ -101,6 +105,17 @@ void check_show_chain(struct check *check, struct finding *finding, const struct
             describe_step(check, view.steps[i], i ? view.steps[i - 1] : NULL, resource);
     finding->cause =
         check_text(check, "%d %s", resource, finding->chain.steps.items[view.count - 1].function);
+}
+
+void check_show_need(struct check *check, struct finding *finding, const struct unit_kernel *kernel,
+                     const struct path *path, enum resource resource)
+{
+    check_show_chain(check, finding, path, resource);
+    struct register_use *use = &finding->highest_register;
+    use->site =
+        site_of_highest_register(check->unit, path ? path_end(path)->node : kernel->node, resource);
+    if (use->site.image)
+        use->name = site_register_name(&use->site, &check->findings->arena);
 }
 
 bool check_expects_own_figures(const struct check *check, const struct unit_kernel *kernel)

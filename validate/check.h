@@ -40,6 +40,10 @@ const char *check_name(struct check *check, const char *symbol);
 void check_show_chain(struct check *check, struct finding *finding, const struct path *path,
                       enum resource resource);
 
+/* The same for the chain behind a figure; of registers, it points at the highest one too. */
+void check_show_need(struct check *check, struct finding *finding, const struct unit_kernel *kernel,
+                     const struct path *path, enum resource resource);
+
 /* For check_show_chain(): no figures. */
 #define NO_RESOURCE RESOURCE_COUNT
 

@@ -3,6 +3,7 @@
  *
  * Ownership: findings outlive their unit, so every string is a copy in the findings' arena.
  * Strings hold names as they stand in the input; each output format escapes them.
+ * Rules leave code sites, from which report/locator.h fills in the locations that are printed.
  */
 #pragma once
 
@@ -17,14 +18,21 @@ struct chain_step {
     const char *figure; /* its own, as in "41 VGPRs"; NULL when the chain is about no figure */
     bool is_called_indirectly;
     bool is_tail_called;
+    struct code_site call_site;
     const struct source_location *called_at; /* in the step before; NULL when unknown */
-    const struct source_location *used_at;   /* of the last step: what sets its figure; or NULL */
 };
 
 struct chain {
     LIST(struct chain_step) steps;
     size_t omitted; /* steps left out after the first `omitted_after` */
     size_t omitted_after;
+};
+
+/* The register that sets a figure. Zeroed when the finding is about no register. */
+struct register_use {
+    const char *name; /* "v99" */
+    struct code_site site;
+    const struct source_location *used_at; /* first; NULL when unknown */
 };
 
 #define NO_UNIT SIZE_MAX
@@ -41,6 +49,8 @@ struct finding {
     const char *cause; /* findings of one rule with equal causes are one problem */
     const char *fix;   /* NULL when none applies to this kind of build */
     struct chain chain;
+    struct register_use highest_register;
+    struct code_site site;
     const struct source_location *location; /* NULL without debug information */
 };
 

@@ -17,7 +17,7 @@ struct finding *shortfall_report(struct check *check, const struct unit_kernel *
     finding->fix = check_advise_on_chain(
         check, kernel, need->chain[bound],
         check_text(check, "%s high enough for %" PRIu64, allowance.directive, need->figure[bound]));
-    check_show_chain(check, finding, need->chain[bound], allowance.resource);
+    check_show_need(check, finding, kernel, need->chain[bound], allowance.resource);
     return finding;
 }
 
