@@ -1,7 +1,27 @@
 #include "cli/inputs.h"
 
+#include "base/parallel.h"
 #include "cli/commands.h"
-#include "reader/container/walk.h"
+#include "cli/directory.h"
+#include "cli/progress.h"
+
+/* How many files from directories are open at once, which bounds mappings and memory. */
+enum { BATCH_FILES = 4096 };
+
+struct opening {
+    const char *path;
+    bool was_searched;
+    struct contents contents;
+    struct error *err;
+    const char *instead; /* what it is, when it holds no image */
+    bool is_host;
+};
+
+struct batch {
+    struct inputs *inputs;
+    LIST(struct opening) files;
+    string_list held; /* complaints that count only if no input holds anything */
+};
 
 static void give_up_on(struct inputs *inputs, struct error *err)
 {
@@ -9,57 +29,136 @@ static void give_up_on(struct inputs *inputs, struct error *err)
     inputs->has_trouble = true;
 }
 
-/* A host file with no device code is fine beside others, so its complaint is put in `held`. */
-static void open_path(struct inputs *inputs, const char *path, string_list *held)
+static void open_file(void *context, size_t index)
 {
-    struct input_file file;
-    struct error *err = input_file_open(&file, path);
-    if (err) {
-        give_up_on(inputs, err);
-        return;
+    struct opening *file = &((struct batch *)context)->files.items[index];
+    file->err = contents_add_file(&file->contents, file->path, file->was_searched, &file->instead,
+                                  &file->is_host);
+    if (file->instead && file->was_searched)
+        contents_release(&file->contents);
+}
+
+/* A search may reach one file by itself, and through a thin archive or a host file's pointer. */
+static void drop_images_seen_before(struct inputs *inputs, struct opening *file)
+{
+    image_list *images = &file->contents.images;
+    size_t kept = 0;
+    FOR_EACH (image, *images) {
+        struct bytes origin = bytes_of_string(image->origin);
+        const char *first_path = name_map_find(&inputs->seen_origins, origin);
+        if (!first_path) {
+            struct bytes key = bytes_of_string(arena_string(&inputs->arena, origin));
+            first_path = file->path;
+            *name_map_insert(&inputs->seen_origins, &inputs->arena, key) = (void *)first_path;
+        }
+        if (first_path == file->path || !file->was_searched)
+            images->items[kept++] = *image;
     }
-    *LIST_PUSH(&inputs->arena, inputs->files) = file;
-    struct walk walk = {.arena = &inputs->arena,
-                        .images = &inputs->images,
-                        .place = {.name = path, .is_mapped = file.is_mapped}};
-    size_t before = inputs->images.count;
-    bool is_host = false;
-    const char *what = walk_bytes(&walk, file.bytes, &is_host);
-    if (what && is_host)
-        *LIST_PUSH(&inputs->arena, *held) = arena_printf(&inputs->arena, "%s: is %s", path, what);
-    else if (what)
-        give_up_on(inputs, error_new("%s: is %s, not an AMDGPU code object", path, what));
-    if (file.is_mapped && inputs->images.count > before + 1)
-        input_file_drop_pages(file.bytes);
+    images->count = kept;
+}
+
+static void take_file(void *context, size_t index)
+{
+    struct batch *batch = context;
+    struct inputs *inputs = batch->inputs;
+    struct opening *file = &batch->files.items[index];
+    const char *instead = file->was_searched ? NULL : file->instead;
+    if (file->err)
+        give_up_on(inputs, file->err);
+    else if (instead && file->is_host)
+        *LIST_PUSH(&inputs->arena, batch->held) =
+            arena_printf(&inputs->arena, "%s: is %s", file->path, instead);
+    else if (instead)
+        give_up_on(inputs, error_new("%s: is %s, not an AMDGPU code object", file->path, instead));
+    drop_images_seen_before(inputs, file);
+    contents_take(&inputs->contents, &file->contents);
+    progress_show("reading files", index + 1, batch->files.count);
+}
+
+static void open_batch(struct batch *batch)
+{
+    parallel_for_ordered(batch->files.count, open_file, take_file, batch);
+    progress_clear();
+}
+
+static bool is_directory(const char *path, struct stat *status)
+{
+    return strcmp(path, "-") != 0 && stat(path, status) == 0 && S_ISDIR(status->st_mode);
+}
+
+static void list_files(struct batch *batch, struct arena *scratch, string_list paths)
+{
+    struct inputs *inputs = batch->inputs;
+    struct directory_search search = {.arena = &inputs->arena};
+    bool *is_tree = ARENA_NEW(scratch, bool, paths.count);
+    for (size_t i = 0; i < paths.count; i++) {
+        struct stat status = {0};
+        is_tree[i] = is_directory(paths.items[i], &status);
+        if (S_ISREG(status.st_mode))
+            directory_search_mark(&search, &status);
+    }
+    for (size_t i = 0; i < paths.count; i++) {
+        if (!is_tree[i]) {
+            *LIST_PUSH(scratch, batch->files) = (struct opening){.path = paths.items[i]};
+            continue;
+        }
+        string_list found = directory_search_list(&search, paths.items[i]);
+        FOR_EACH (path, found) {
+            if (batch->files.count < BATCH_FILES)
+                *LIST_PUSH(scratch, batch->files) = (struct opening){*path, .was_searched = true};
+            else
+                *LIST_PUSH(&inputs->arena, inputs->waiting) = *path;
+        }
+        *LIST_PUSH(&inputs->arena, batch->held) = arena_printf(
+            &inputs->arena, "%s: is a directory with no AMDGPU device code", paths.items[i]);
+    }
+    inputs->has_trouble |= search.has_trouble;
+    inputs->file_count = batch->files.count + inputs->waiting.count;
+}
+
+static void open_waiting(struct inputs *inputs)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct batch batch = {.inputs = inputs};
+    for (; inputs->waiting.count && batch.files.count < BATCH_FILES; inputs->waiting.count--)
+        *LIST_PUSH(&scratch, batch.files) =
+            (struct opening){*inputs->waiting.items++, .was_searched = true};
+    open_batch(&batch);
 }
 
 void inputs_open(struct inputs *inputs, string_list paths)
 {
     *inputs = (struct inputs){0};
-    string_list held = {0};
-    FOR_EACH (path, paths)
-        open_path(inputs, *path, &held);
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct batch batch = {.inputs = inputs};
+    list_files(&batch, &scratch, paths);
+    open_batch(&batch);
+    while (!inputs_hold_work(inputs) && inputs->waiting.count)
+        open_waiting(inputs);
     if (inputs_hold_work(inputs))
         return;
-    FOR_EACH (complaint, held)
+    FOR_EACH (complaint, batch.held)
         give_up_on(inputs, error_new("%s", *complaint));
-    FOR_EACH (image, inputs->images)
-        give_up_on(inputs, error_new("%s: is %s", image->name, image->defect.message));
     if (paths.count == 0)
         give_up_on(inputs, error_new("no input; try `wavecheck --help`"));
 }
 
+bool inputs_open_more(struct inputs *inputs)
+{
+    if (inputs->waiting.count == 0)
+        return false;
+    contents_release(&inputs->contents);
+    open_waiting(inputs);
+    return true;
+}
+
 bool inputs_hold_work(const struct inputs *inputs)
 {
-    FOR_EACH (image, inputs->images)
-        if (image->kind != IMAGE_FOREIGN)
-            return true;
-    return false;
+    return inputs->contents.images.count > 0;
 }
 
 void inputs_release(struct inputs *inputs)
 {
-    FOR_EACH (file, inputs->files)
-        input_file_close(file);
+    contents_release(&inputs->contents);
     arena_release(&inputs->arena);
 }

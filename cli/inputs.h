@@ -1,19 +1,26 @@
-/* The files named on the command line, and the images in them. */
+/* The files named on the command line or found in its directories, and what they hold. */
 #pragma once
 
-#include "base/input_file.h"
-#include "reader/image.h"
+#include "base/name_map.h"
+#include "reader/container/contents.h"
 
 struct inputs {
     struct arena arena;
-    LIST(struct input_file) files;
-    image_list images; /* in command-line order */
-    bool has_trouble;  /* some path could not be used, and standard error says why */
+    /* In command-line order: all named files, and those from directories up to a limit. */
+    struct contents contents;
+    string_list waiting; /* the directories' other files, for inputs_open_more() */
+    size_t file_count;   /* of all files, waiting or not */
+    struct name_map seen_origins;
+    bool has_trouble; /* some path could not be used, and standard error says why */
 };
 
 /* Complains about each path that cannot be used, and goes on with the others. */
 void inputs_open(struct inputs *inputs, string_list paths);
+
+/* Replaces the contents with those of the next waiting files. False when none wait. */
+bool inputs_open_more(struct inputs *inputs);
+
 void inputs_release(struct inputs *inputs);
 
-/* Whether there is a code object to check, or damage to report. */
+/* Whether there is anything to report, if only that it is not analysed. */
 bool inputs_hold_work(const struct inputs *inputs);

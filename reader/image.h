@@ -2,22 +2,36 @@
 #pragma once
 
 #include "reader/defect.h"
+#include "reader/target.h"
 
 enum image_kind {
     IMAGE_CODE_OBJECT, /* AMDGPU ELF, sound or not */
+    IMAGE_DEFERRED,    /* linked code that is costly to look at; see contents_open_deferred() */
     IMAGE_FOREIGN,     /* device code in a form that we do not read, such as bitcode */
     IMAGE_DAMAGED,     /* a container that could not be opened */
 };
 
+/* How a deferred image's bytes are stored. */
+struct packing {
+    enum compression { COMPRESSION_NONE, COMPRESSION_ZLIB, COMPRESSION_ZSTD } method;
+    uint64_t unpacked_size; /* as declared */
+};
+
 struct image {
     enum image_kind kind;
-    const char *name; /* the path, then each container: "lib.a(member.o)" */
+    const char *name;   /* the path, then each container: "lib.a(member.o)" */
+    const char *path;   /* of the input file */
+    const char *member; /* its name in the innermost archive, or NULL */
     struct bytes bytes;
-    const char *entry_id; /* what its bundle calls it, or NULL */
-    struct defect defect; /* why a foreign or damaged image is not read */
-    unsigned mach;        /* from a code object's header */
+    struct packing packing;
+    struct bundle *bundle;      /* the innermost one that holds it, or NULL */
+    struct bundle_entry *entry; /* its entry there; NULL too for a whole compressed bundle */
+    const char *origin;         /* equal for images that are the same bytes on disk, or NULL */
+    struct defect defect;       /* why a foreign or damaged image is not read */
+    struct target target;       /* from a code object's header */
     bool is_relocatable;
     bool is_archive_member; /* a linker takes it only on demand */
+    bool stands_alone;      /* it was found by a search, so nobody asked to link it */
     bool is_mapped;         /* its pages belong to a file, and can be dropped */
     bool is_openmp;
 };

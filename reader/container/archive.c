@@ -1,41 +1,177 @@
-/* `ar` archives. */
+/* `ar` archives: GNU, BSD and thin. libelf reads only the first kind. */
 #include <ar.h>
 
+#include "base/name_map.h"
 #include "base/numbers.h"
 #include "reader/container/walk.h"
-#include "reader/libelf_handle.h"
 
-/* Walks the next member, and returns the offset after it; 0 when it cannot be read. */
-static size_t walk_member(const struct walk *walk, struct bytes archive, Elf *handle)
+struct archive {
+    struct bytes bytes;
+    struct bytes long_names;
+    bool is_thin;
+};
+
+struct archive_member {
+    struct bytes name;
+    struct bytes contents; /* empty in a thin archive */
+    uint64_t nested_at;    /* a thin archive may name a member of another archive, by offset */
+    size_t next;
+    bool is_table;
+};
+
+#define FIELD(header, field) \
+    bytes_slice(header, offsetof(struct ar_hdr, field), sizeof((struct ar_hdr){0}.field))
+
+/* Reads the digits that `*text` starts with, and moves past them. */
+static bool take_decimal(struct bytes *text, uint64_t *number)
 {
-    SCOPED(libelf_close) Elf *member = elf_begin(-1, ELF_C_READ_MMAP, handle);
-    const Elf_Arhdr *header = member ? elf_getarhdr(member) : NULL;
-    size_t start = header ? (size_t)elf_getbase(member) : 0;
-    if (!header || header->ar_size < 0 || !bytes_contain(archive, start, (size_t)header->ar_size))
-        return 0;
-    struct bytes contents = bytes_slice(archive, start, (size_t)header->ar_size);
-    bool is_index = header->ar_name[0] == '/';
-    if (!is_index) {
-        struct walk inner = walk_into(walk, header->ar_name);
-        inner.place.is_archive_member = true;
-        bool is_host = false;
-        walk_bytes(&inner, contents, &is_host);
-    }
-    elf_next(member);
-    return round_up(start + contents.size, 2);
+    size_t digits = 0;
+    for (*number = 0; digits < text->size && text->data[digits] - (unsigned)'0' < 10; digits++)
+        *number = *number * 10 + (text->data[digits] - '0');
+    *text = bytes_from(*text, digits);
+    return digits > 0;
 }
 
-void archive_walk(const struct walk *walk, struct bytes archive)
+static struct bytes trim_end(struct bytes text, char padding)
 {
-    SCOPED(libelf_close) Elf *handle = libelf_open(archive);
-    for (size_t offset = SARMAG; offset < archive.size;) {
-        bool has_header = handle && bytes_contain(archive, offset, sizeof(struct ar_hdr));
-        size_t next = has_header ? walk_member(walk, archive, handle) : 0;
-        if (next <= offset) {
-            walk_damaged(walk, DEFECT_ARCHIVE, "the member at offset %#zx is damaged or cut short",
-                         offset);
+    while (text.size && text.data[text.size - 1] == (uint8_t)padding)
+        text.size--;
+    return text;
+}
+
+static bool find_long_name(const struct archive *archive, struct bytes reference,
+                           struct archive_member *member)
+{
+    uint64_t offset = 0;
+    if (!take_decimal(&reference, &offset) || offset >= archive->long_names.size)
+        return false;
+    if (bytes_start_with(reference, BYTES_LITERAL(":"))) {
+        reference = bytes_from(reference, 1);
+        take_decimal(&reference, &member->nested_at);
+    }
+    struct bytes name = bytes_from(archive->long_names, offset);
+    name.size = min_u64(name.size, PATH_MAX);
+    const uint8_t *end = memchr(name.data, '\n', name.size);
+    name.size = end ? (size_t)(end - name.data) : name.size;
+    member->name = trim_end(bytes_until_nul(name), '/');
+    return true;
+}
+
+static bool read_name(struct archive *archive, struct bytes field, struct archive_member *member)
+{
+    if (bytes_equal(field, BYTES_LITERAL("//")))
+        archive->long_names = member->contents;
+    member->name = trim_end(field, '/');
+    if (!member->is_table && bytes_start_with(field, BYTES_LITERAL("/")))
+        return find_long_name(archive, bytes_from(field, 1), member);
+    struct bytes digits = bytes_from(field, 3);
+    uint64_t length = 0;
+    if (bytes_start_with(field, BYTES_LITERAL("#1/")) && take_decimal(&digits, &length)) {
+        if (length > member->contents.size)
+            return false;
+        member->name = bytes_until_nul(bytes_slice(member->contents, 0, length));
+        member->contents = bytes_from(member->contents, length);
+    }
+    member->is_table |= bytes_start_with(member->name, BYTES_LITERAL("__.SYMDEF"));
+    return true;
+}
+
+/* Returns what is wrong with the member at `offset`, or NULL. */
+static const char *read_member(struct archive *archive, uint64_t offset,
+                               struct archive_member *member)
+{
+    struct cursor c = cursor_at(archive->bytes, offset);
+    struct bytes header = cursor_take(&c, sizeof(struct ar_hdr));
+    if (c.overrun)
+        return "is cut short";
+    struct bytes digits = trim_end(FIELD(header, ar_size), ' ');
+    uint64_t size = 0;
+    if (!bytes_equal(FIELD(header, ar_fmag), BYTES_LITERAL(ARFMAG)) ||
+        !take_decimal(&digits, &size) || digits.size)
+        return "has a damaged header";
+    struct bytes name = trim_end(FIELD(header, ar_name), ' ');
+    *member = (struct archive_member){
+        .is_table = bytes_start_with(name, BYTES_LITERAL("/")) &&
+                    (name.size == 1 || name.data[1] < '0' || name.data[1] > '9')};
+    if (!archive->is_thin || member->is_table)
+        member->contents = cursor_take(&c, size);
+    member->next = round_up(c.pos, 2);
+    if (c.overrun)
+        return "is cut short";
+    return read_name(archive, name, member) ? NULL : "has a name outside the table of names";
+}
+
+static struct walk enter_member(const struct walk *walk, struct bytes name)
+{
+    const char *text = arena_string(walk->arena, name);
+    struct walk inner = walk_into(walk, text);
+    inner.place.member = text;
+    inner.place.is_archive_member = true;
+    return inner;
+}
+
+/* Only the member's bytes are wanted, so its name need not be found. */
+static void walk_nested_member(struct walk *walk, uint64_t offset)
+{
+    struct archive outer = {.bytes = walk->file, .long_names = walk->file};
+    struct archive_member member;
+    const char *fault = read_member(&outer, offset, &member);
+    if (fault)
+        walk_damaged(walk, DEFECT_ARCHIVE, "the member at offset %#" PRIx64 " %s", offset, fault);
+    else
+        walk_bytes(walk, member.contents);
+}
+
+/* `opened` maps each path to the walk inside that file, since many members may share one. */
+static void walk_thin_member(const struct walk *walk, const struct archive_member *member,
+                             struct name_map *opened)
+{
+    struct walk inner = enter_member(walk, member->name);
+    void **slot = name_map_insert(opened, walk->arena, member->name);
+    if (!*slot) {
+        struct walk *file = ARENA_NEW(walk->arena, struct walk, 1);
+        *file = inner;
+        struct error *err = walk_open_beside(file, inner.place.member);
+        if (err) {
+            walk_damaged(&inner, DEFECT_ARCHIVE, "the thin archive's member cannot be read: %s",
+                         err->message);
+            error_free(err);
             return;
         }
-        offset = next;
+        *slot = file;
+    }
+    const struct walk *file = *slot;
+    inner.file = file->file;
+    inner.place.is_mapped = file->place.is_mapped;
+    inner.place.origin = file->place.origin;
+    if (member->nested_at)
+        walk_nested_member(&inner, member->nested_at);
+    else
+        walk_bytes(&inner, inner.file);
+}
+
+void archive_walk(const struct walk *walk, struct bytes bytes)
+{
+    struct archive archive = {bytes, .is_thin = bytes_start_with(bytes, THIN_ARCHIVE_MAGIC)};
+    if (archive.is_thin && walk->depth > 0) {
+        walk_damaged(walk, DEFECT_ARCHIVE, "a thin archive cannot lie inside another container");
+        return;
+    }
+    struct name_map opened = {0};
+    struct archive_member member;
+    for (size_t offset = SARMAG; offset < bytes.size; offset = member.next) {
+        const char *fault = read_member(&archive, offset, &member);
+        if (fault) {
+            walk_damaged(walk, DEFECT_ARCHIVE, "the member at offset %#zx %s", offset, fault);
+            return;
+        }
+        if (member.is_table)
+            continue;
+        if (archive.is_thin) {
+            walk_thin_member(walk, &member, &opened);
+        } else {
+            struct walk inner = enter_member(walk, member.name);
+            walk_bytes(&inner, member.contents);
+        }
     }
 }

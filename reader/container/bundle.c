@@ -1,60 +1,92 @@
 /* Clang offload bundles: one translation unit's code for several targets. */
-#include <inttypes.h>
-
 #include "base/numbers.h"
 #include "reader/container/walk.h"
 
-static void walk_entry(const struct walk *walk, size_t bundle, struct bytes id,
-                       struct bytes contents)
+enum { LONGEST_ID = 4096 };
+
+struct header_entry {
+    uint64_t offset;
+    uint64_t size;
+    struct bytes id;
+};
+
+static struct header_entry read_entry(struct cursor *c)
 {
-    const char *part = arena_printf(walk->arena, "%zu:%.*s", bundle, BYTES_ARG(id));
-    struct walk inner = walk_into(walk, part);
-    inner.place.entry_id = arena_string(walk->arena, id);
-    inner.place.is_openmp = bytes_start_with(id, BYTES_LITERAL("openmp-"));
-    bool is_host = false;
-    const char *other = walk_bytes(&inner, contents, &is_host);
-    if (other && contents.size && !bytes_start_with(id, BYTES_LITERAL("host-")))
-        walk_damaged(&inner, DEFECT_BUNDLE, "the entry is %s, not a code object", other);
+    struct header_entry entry;
+    entry.offset = cursor_le(c, 8);
+    entry.size = cursor_le(c, 8);
+    entry.id = cursor_take(c, cursor_le(c, 8));
+    return entry;
 }
 
-/* Returns the bundle's size, which no field states; 0 when it is damaged. */
-static uint64_t walk_bundle(const struct walk *walk, struct bytes bytes, size_t index,
-                            uint64_t base)
+static const char *find_fault(struct bytes bytes, const struct cursor *c, struct header_entry entry)
+{
+    if (c->overrun)
+        return "is cut short";
+    if (entry.id.size == 0 || entry.id.size > LONGEST_ID)
+        return "has an id that is empty or longer than 4096 bytes";
+    if (!bytes_contain(bytes, entry.offset, entry.size))
+        return "points past the end of its container";
+    return NULL;
+}
+
+uint64_t plain_bundle_walk(const struct walk *walk, struct bytes bytes)
 {
     struct cursor c = cursor_at(bytes, BUNDLE_MAGIC.size);
-    uint64_t end = 0;
-    for (uint64_t left = cursor_le(&c, 8); left || c.overrun; left--) {
-        uint64_t place = base + c.pos;
-        uint64_t offset = cursor_le(&c, 8);
-        uint64_t size = cursor_le(&c, 8);
-        struct bytes id = cursor_take(&c, cursor_le(&c, 8));
-        if (c.overrun || !bytes_contain(bytes, offset, size)) {
-            walk_damaged(walk, DEFECT_BUNDLE, "the bundle entry at offset %#" PRIx64 " %s", place,
-                         c.overrun ? "is cut short" : "points past the end of its container");
-            return 0;
-        }
-        walk_entry(walk, index, id, bytes_slice(bytes, offset, size));
-        end = max_u64(end, offset + size);
+    uint64_t count = cursor_le(&c, 8);
+    struct cursor entries = c;
+    uint64_t sound = 0;
+    uint64_t end = c.pos;
+    uint64_t total = 0;
+    const char *fault = c.overrun ? "is cut short" : NULL;
+    size_t place = c.pos;
+    while (sound < count && !fault) {
+        place = c.pos;
+        struct header_entry entry = read_entry(&c);
+        fault = find_fault(bytes, &c, entry);
+        if (fault)
+            break;
+        sound++;
+        end = max_u64(end, max_u64(c.pos, entry.offset + entry.size));
+        total = add_saturating(total, entry.size);
     }
-    return max_u64(end, c.pos);
+    struct walk inner = *walk;
+    if (!walk_allow_overlap(&inner, total, end))
+        return 0;
+    for (; sound; sound--) {
+        struct header_entry entry = read_entry(&entries);
+        entry_add(&inner, entry.id, bytes_slice(bytes, entry.offset, entry.size), UNPACKED);
+    }
+    if (fault)
+        walk_damaged(walk, DEFECT_BUNDLE, "the bundle entry at offset %#" PRIx64 " %s",
+                     walk_offset_of(walk, bytes) + place, fault);
+    return fault ? 0 : end;
 }
 
-void bundles_walk(const struct walk *walk, struct bytes bundles, uint64_t base)
+uint64_t bundle_walk(const struct walk *walk, struct bytes bytes, size_t index)
 {
-    size_t pos = 0;
-    for (size_t index = 0;; index++) {
-        while (pos < bundles.size && bundles.data[pos] == 0)
-            pos++;
-        struct bytes rest = bytes_from(bundles, pos);
-        if (rest.size == 0)
-            return;
-        if (!bytes_start_with(rest, BUNDLE_MAGIC)) {
-            walk_damaged(walk, DEFECT_BUNDLE, "no bundle starts at offset %#" PRIx64, base + pos);
-            return;
-        }
-        uint64_t size = walk_bundle(walk, rest, index, base + pos);
+    bool is_plain = bytes_start_with(bytes, BUNDLE_MAGIC);
+    if (!is_plain && !bytes_start_with(bytes, COMPRESSED_BUNDLE_MAGIC)) {
+        walk_damaged(walk, DEFECT_BUNDLE, "no bundle starts at offset %#" PRIx64,
+                     walk_offset_of(walk, bytes));
+        return 0;
+    }
+    struct walk inner = bundle_begin(walk, is_plain ? BUNDLE_PLAIN : BUNDLE_COMPRESSED, index, bytes);
+    struct bundle *bundle = inner.place.bundle;
+    bundle->stored_size = (is_plain ? plain_bundle_walk : compressed_bundle_walk)(&inner, bytes);
+    if (is_plain)
+        bundle->size = bundle->stored_size;
+    return bundle->stored_size;
+}
+
+void bundles_walk(const struct walk *walk, struct bytes bundles)
+{
+    struct bytes rest = walk_skip_zeros(walk, bundles);
+    for (size_t index = 0; rest.size; index++) {
+        uint64_t size = bundle_walk(walk, rest, index);
         if (size == 0)
             return;
-        pos += size;
+        walk_drop_pages(walk, bytes_slice(rest, 0, size));
+        rest = walk_skip_zeros(walk, bytes_from(rest, size));
     }
 }

@@ -1,10 +1,12 @@
 #include "reader/container/walk.h"
 
-#include "base/numbers.h"
-#include "reader/elf.h"
-#include "reader/target.h"
+#include <libgen.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 
-enum { DEEPEST_NESTING = 16 };
+#include "base/numbers.h"
+
+enum { MOST_OVERLAP = 16 };
 
 struct walk walk_into(const struct walk *walk, const char *part)
 {
@@ -14,9 +16,68 @@ struct walk walk_into(const struct walk *walk, const char *part)
     return inner;
 }
 
-static struct image *add_image(const struct walk *walk, enum image_kind kind, struct bytes bytes)
+struct error *walk_open_file(struct walk *walk, const char *path)
 {
-    struct image *image = LIST_PUSH(walk->arena, *walk->images);
+    struct input_file file;
+    struct error *err = input_file_open(&file, path);
+    if (err)
+        return err;
+    *LIST_PUSH(walk->arena, walk->contents->storage) = file;
+    walk->file = file.bytes;
+    walk->place.is_mapped = file.is_mapped;
+    walk->place.origin =
+        arena_printf(walk->arena, "%" PRIx64 ":%" PRIx64, file.device, file.inode);
+    return NULL;
+}
+
+const char *walk_path_beside(const struct walk *walk, const char *name)
+{
+    if (name[0] == '/')
+        return name;
+    char resolved[PATH_MAX];
+    const char *path = realpath(walk->place.path, resolved) ? resolved : walk->place.path;
+    return arena_printf(walk->arena, "%s/%s",
+                        dirname(arena_string(walk->arena, bytes_of_string(path))), name);
+}
+
+/* A name in an input must not make us wait on a pipe, or read a device. */
+struct error *walk_open_beside(struct walk *walk, const char *name)
+{
+    const char *path = walk_path_beside(walk, name);
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return error_from_errno(path);
+    if (!S_ISREG(status.st_mode) || status.st_size == 0)
+        return error_new("%s: is empty or not a regular file", path);
+    return walk_open_file(walk, path);
+}
+
+/* Parts that share bytes would let a small file ask for work that grows with its nesting. */
+bool walk_allow_overlap(struct walk *walk, uint64_t total, uint64_t extent)
+{
+    if (total > extent)
+        walk->overlap = multiply_saturating(walk->overlap, divide_up(total, extent));
+    if (walk->overlap > MOST_OVERLAP)
+        walk_damaged(walk, DEFECT_BUNDLE, "the entries name the same bytes more than %d times over",
+                     MOST_OVERLAP);
+    return walk->overlap <= MOST_OVERLAP;
+}
+
+uint64_t walk_offset_of(const struct walk *walk, struct bytes part)
+{
+    return part.data ? (uint64_t)(part.data - walk->file.data) : 0;
+}
+
+void walk_drop_pages(const struct walk *walk, struct bytes part)
+{
+    enum { WORTH_A_CALL = 256 * 1024 };
+    if (walk->place.is_mapped && part.size >= WORTH_A_CALL)
+        input_file_drop_pages(part);
+}
+
+struct image *walk_add_image(const struct walk *walk, enum image_kind kind, struct bytes bytes)
+{
+    struct image *image = LIST_PUSH(walk->arena, walk->contents->images);
     *image = walk->place;
     image->kind = kind;
     image->bytes = bytes;
@@ -25,83 +86,26 @@ static struct image *add_image(const struct walk *walk, enum image_kind kind, st
 
 void walk_damaged(const struct walk *walk, enum defect_kind kind, const char *format, ...)
 {
+    if (walk->place.bundle && !walk->place.entry)
+        walk->place.bundle->is_incomplete = true;
     va_list arguments;
     va_start(arguments, format);
-    add_image(walk, IMAGE_DAMAGED, (struct bytes){0})->defect =
+    walk_add_image(walk, IMAGE_DAMAGED, (struct bytes){0})->defect =
         (struct defect){kind, arena_vprintf(walk->arena, format, arguments)};
     va_end(arguments);
 }
 
-static void add_foreign(const struct walk *walk, struct bytes bytes, const char *what)
+struct bytes walk_skip_zeros(const struct walk *walk, struct bytes bytes)
 {
-    add_image(walk, IMAGE_FOREIGN, bytes)->defect = (struct defect){DEFECT_SKIPPED, what};
-}
-
-static void walk_host(const struct walk *walk, struct bytes bytes)
-{
-    SCOPED(arena_release) struct arena scratch = {0};
-    struct elf elf;
-    struct error *err = elf_open(&elf, bytes, &scratch);
-    if (err)
-        walk_damaged(walk, DEFECT_ELF, "%s", err->message);
-    const struct section *fatbin = err ? NULL : elf_section_named(&elf, ".hip_fatbin");
-    if (fatbin)
-        bundles_walk(walk, fatbin->bytes, fatbin->offset);
-    error_free(err);
-}
-
-static const char *walk_elf(const struct walk *walk, struct bytes bytes, bool *is_host)
-{
-    Elf64_Ehdr header = {0};
-    memcpy(&header, bytes.data, min_u64(sizeof header, bytes.size));
-    bool names_machine = bytes.size >= offsetof(Elf64_Ehdr, e_version);
-    if (names_machine && header.e_machine != EM_AMDGPU_MACHINE) {
-        *is_host = true;
-        if (header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_ident[EI_DATA] == ELFDATA2LSB)
-            walk_host(walk, bytes);
-        return header.e_machine == EM_X86_64 ? "an x86-64 ELF file with no AMDGPU device code"
-                                             : "a host ELF file with no AMDGPU device code";
+    enum { STEP = 256, DROP_EVERY = 8 << 20 };
+    static const uint8_t zeros[STEP];
+    size_t pos = 0;
+    while (bytes.size - pos >= STEP && memcmp(bytes.data + pos, zeros, STEP) == 0) {
+        pos += STEP;
+        if (pos % DROP_EVERY == 0)
+            walk_drop_pages(walk, bytes_slice(bytes, pos - DROP_EVERY, DROP_EVERY));
     }
-    struct image *image = add_image(walk, IMAGE_CODE_OBJECT, bytes);
-    image->mach = header.e_flags & 0xff;
-    image->is_relocatable = header.e_type == ET_REL && bytes.size >= sizeof header;
-    return NULL;
-}
-
-static const char *describe_other(struct bytes bytes)
-{
-    if (bytes.size == 0)
-        return "an empty file";
-    return memchr(bytes.data, 0, min_u64(bytes.size, 4096)) ? "data of no known format"
-                                                            : "a text file";
-}
-
-static const char *walk_by_content(const struct walk *walk, struct bytes bytes, bool *is_host)
-{
-    if (bytes_start_with(bytes, BYTES_LITERAL(ELFMAG)))
-        return walk_elf(walk, bytes, is_host);
-    if (bytes_start_with(bytes, BYTES_LITERAL("!<arch>\n"))) {
-        *is_host = true;
-        archive_walk(walk, bytes);
-        return "an archive with no AMDGPU device code";
-    }
-    if (bytes_start_with(bytes, BUNDLE_MAGIC)) {
-        bundles_walk(walk, bytes, 0);
-        return "an offload bundle with no device code";
-    }
-    if (bytes_start_with(bytes, BYTES_LITERAL("BC\xc0\xde")))
-        add_foreign(walk, bytes, "LLVM bitcode, which has no machine code until it is linked");
-    return describe_other(bytes);
-}
-
-const char *walk_bytes(const struct walk *walk, struct bytes bytes, bool *is_host)
-{
-    *is_host = false;
-    if (walk->depth > DEEPEST_NESTING) {
-        walk_damaged(walk, DEFECT_BUNDLE, "containers nest more than %d deep", DEEPEST_NESTING);
-        return NULL;
-    }
-    size_t before = walk->images->count;
-    const char *what = walk_by_content(walk, bytes, is_host);
-    return walk->images->count > before ? NULL : what;
+    while (pos < bytes.size && bytes.data[pos] == 0)
+        pos++;
+    return bytes_from(bytes, pos);
 }

@@ -1,34 +1,101 @@
 /* Finding the images in a file, by content and through any nesting of containers. */
 #pragma once
 
-#include "base/error.h"
-#include "reader/image.h"
+#include <inttypes.h>
+
+#include "reader/container/contents.h"
 
 /* Where the walk stands. A container copies it, extends the name and walks on. */
 struct walk {
-    struct arena *arena; /* owns the names and the list */
-    image_list *images;
+    struct contents *contents;
+    struct arena *arena;
     struct image place; /* what every image found from here inherits */
+    struct bytes file;  /* what offsets count from: a host file, an input or unpacked bytes */
+    struct host_file *host;
+    const char *section;
     unsigned depth;
+    uint64_t overlap;      /* how many times over the containers so far name their own bytes */
+    uint64_t *unpack_left; /* inside compressed bytes: how much more may be unpacked */
+    bool was_searched;
+    bool may_defer;
+    bool is_for_loader; /* a runtime loads what is here, so it is linked */
 };
 
-/*
- * Adds the images in `bytes`. When there are none, returns what the bytes are instead, as in
- * "a text file"; otherwise NULL. `is_host` tells whether they are host code.
- */
-const char *walk_bytes(const struct walk *walk, struct bytes bytes, bool *is_host);
+struct format_found {
+    const char *name;        /* for an inventory: "code object" */
+    const char *description; /* for a file with no image: "a text file" */
+    bool is_host;
+    bool is_unknown;
+};
+
+/* Adds the images in `bytes`, and tells what the bytes are. */
+struct format_found walk_bytes(const struct walk *walk, struct bytes bytes);
 
 /* The walk inside a container's part called `part`. */
 struct walk walk_into(const struct walk *walk, const char *part);
+
+/* Moves the walk into another file, which lives as long as the contents. */
+struct error *walk_open_file(struct walk *walk, const char *path);
+
+/* For a file that the input names, relative to its own folder. */
+const char *walk_path_beside(const struct walk *walk, const char *name);
+struct error *walk_open_beside(struct walk *walk, const char *name);
+
+/* Notes that parts of `total` bytes lie in `extent`. False, and reported, past the limit. */
+bool walk_allow_overlap(struct walk *walk, uint64_t total, uint64_t extent);
+
+uint64_t walk_offset_of(const struct walk *walk, struct bytes part);
+void walk_drop_pages(const struct walk *walk, struct bytes part);
+struct bytes walk_skip_zeros(const struct walk *walk, struct bytes bytes);
+
+struct image *walk_add_image(const struct walk *walk, enum image_kind kind, struct bytes bytes);
 
 /* Adds an image that stands for the container being walked, which cannot be decoded. */
 void walk_damaged(const struct walk *walk, enum defect_kind kind, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
+/* Adds a bundle at `start`, and returns the walk inside it. */
+struct walk bundle_begin(const struct walk *walk, enum bundle_form form, size_t index,
+                         struct bytes start);
+
+/* Adds an entry to the walk's bundle, and walks or defers its image. */
+void entry_add(const struct walk *walk, struct bytes id, struct bytes stored,
+               struct packing packing);
+void entry_open(const struct walk *walk, struct bytes stored, struct packing packing);
+
+#define UNPACKED ((struct packing){0})
+
 /* The containers. */
-void archive_walk(const struct walk *walk, struct bytes archive);
-
 #define BUNDLE_MAGIC BYTES_LITERAL("__CLANG_OFFLOAD_BUNDLE__")
+#define COMPRESSED_BUNDLE_MAGIC BYTES_LITERAL("CCOB")
+#define OFFLOAD_BINARY_MAGIC BYTES_LITERAL("\x10\xff\x10\xad")
+#define THIN_ARCHIVE_MAGIC BYTES_LITERAL("!<thin>\n")
 
-/* Walks bundles that follow each other with zeros between. `base` is their file offset. */
-void bundles_walk(const struct walk *walk, struct bytes bundles, uint64_t base);
+void archive_walk(const struct walk *walk, struct bytes archive);
+void host_file_walk(const struct walk *walk, struct bytes bytes);
+void offload_binaries_walk(const struct walk *walk, struct bytes binaries);
+
+/* Walks bundles, plain or compressed, that follow each other with zeros between. */
+void bundles_walk(const struct walk *walk, struct bytes bundles);
+
+/* Adds the one bundle that `bytes` start with, and returns its size; 0 when it is damaged. */
+uint64_t bundle_walk(const struct walk *walk, struct bytes bytes, size_t index);
+
+/* The same, for a bundle that the walk has entered. */
+uint64_t plain_bundle_walk(const struct walk *walk, struct bytes bytes);
+uint64_t compressed_bundle_walk(const struct walk *walk, struct bytes bytes);
+
+void compressed_bundle_open(const struct walk *walk, struct bytes stream, struct packing packing);
+
+struct data_area {
+    const char *section;
+    struct bytes bytes;
+};
+
+typedef LIST(struct data_area) data_area_list;
+
+/* Adds the code objects and compressed bundles that lie unannounced in a host file's data. */
+void embedded_walk(const struct walk *walk, data_area_list areas);
+
+/* The target id in the header of the code object that `bytes` start with, or "". */
+const char *embedded_target_id(struct bytes bytes, struct arena *arena);

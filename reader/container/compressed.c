@@ -1,0 +1,83 @@
+/* Compressed offload bundles. */
+#include "reader/container/kernel_sample.h"
+#include "reader/container/unpack.h"
+
+enum { NEWEST_VERSION = 3 };
+
+/* Only linked code can wait for a worker: relocatables must be known when links are planned. */
+static bool starts_with_linked_code(struct bytes stream, struct packing packing)
+{
+    uint8_t buffer[16384];
+    struct bytes head = unpack_head(stream, packing.method, buffer, sizeof buffer);
+    const uint8_t *elf = memmem(head.data, head.size, ELFMAG, SELFMAG);
+    if (!elf)
+        return false;
+    struct cursor c = cursor_at(head, (size_t)(elf - head.data) + offsetof(Elf64_Ehdr, e_type));
+    uint64_t type = cursor_le(&c, 2);
+    return type == ET_DYN && cursor_le(&c, 2) == EM_AMDGPU_MACHINE;
+}
+
+void compressed_bundle_open(const struct walk *walk, struct bytes stream, struct packing packing)
+{
+    struct walk inner = *walk;
+    if (!walk_unpack(&inner, stream, packing))
+        return;
+    struct bundle *bundle = walk->place.bundle;
+    if (!bytes_start_with(inner.file, BUNDLE_MAGIC)) {
+        inner.depth++;
+        if (walk_bytes(&inner, inner.file).is_unknown)
+            walk_damaged(walk, DEFECT_BUNDLE,
+                         "the compressed bundle at offset %#" PRIx64 " holds no bundle",
+                         bundle->offset);
+        return;
+    }
+    plain_bundle_walk(&inner, inner.file);
+    bundle->kernels = kernel_sample(bundle->sample, walk->arena);
+    bundle->sample = (struct bytes){0};
+}
+
+static uint64_t refuse(const struct walk *walk, struct bytes bytes, const char *fault)
+{
+    walk_damaged(walk, DEFECT_BUNDLE, "the compressed bundle at offset %#" PRIx64 " %s",
+                 walk_offset_of(walk, bytes), fault);
+    return 0;
+}
+
+uint64_t compressed_bundle_walk(const struct walk *walk, struct bytes bytes)
+{
+    struct cursor c = cursor_at(bytes, COMPRESSED_BUNDLE_MAGIC.size);
+    unsigned version = (unsigned)cursor_le(&c, 2);
+    unsigned method = (unsigned)cursor_le(&c, 2);
+    if (!c.overrun && (version == 0 || version > NEWEST_VERSION || method > 1))
+        return refuse(walk, bytes,
+                      arena_printf(walk->arena,
+                                   "has version %u and method %u; versions 1 to 3, with method 0 "
+                                   "(zlib) or 1 (zstd), are known",
+                                   version, method));
+    size_t width = version >= 3 ? 8 : 4;
+    uint64_t total = version >= 2 ? cursor_le(&c, width) : bytes.size;
+    struct packing packing = {method ? COMPRESSION_ZSTD : COMPRESSION_ZLIB, cursor_le(&c, width)};
+    cursor_take(&c, 8); /* a hash, which no runtime verifies */
+    if (c.overrun || total > bytes.size || total <= c.pos)
+        return refuse(walk, bytes, "is cut short");
+
+    struct bytes stream = bytes_slice(bytes, c.pos, total - c.pos);
+    if (version == 1) {
+        if (!walk_allow_unpacking(walk, stream, packing))
+            return 0;
+        stream.size = unpack_measure(stream, packing);
+        if (stream.size == 0)
+            return refuse(walk, bytes, "has a damaged stream");
+    }
+    struct bundle *bundle = walk->place.bundle;
+    bundle->version = version;
+    bundle->compression = packing.method;
+    bundle->size = packing.unpacked_size;
+    if (!walk_allow_unpacking(walk, stream, packing))
+        return c.pos + stream.size;
+    if (walk->may_defer && (walk->is_for_loader || starts_with_linked_code(stream, packing)))
+        walk_add_image(walk, IMAGE_DEFERRED, stream)->packing = packing;
+    else
+        compressed_bundle_open(walk, stream, packing);
+    return c.pos + stream.size;
+}

@@ -1,0 +1,71 @@
+#include "reader/container/contents.h"
+
+#include "reader/container/walk.h"
+
+struct error *contents_add_file(struct contents *contents, const char *path, bool was_searched,
+                                const char **instead, bool *is_host)
+{
+    struct walk walk = {.contents = contents,
+                        .arena = &contents->arena,
+                        .place = {.name = path, .path = path, .stands_alone = was_searched},
+                        .was_searched = was_searched,
+                        .may_defer = true,
+                        .overlap = 1};
+    struct error *err = walk_open_file(&walk, path);
+    if (err)
+        return err;
+    size_t before = contents->images.count;
+    struct format_found found = walk_bytes(&walk, walk.file);
+    *is_host = found.is_host;
+    *instead = contents->images.count == before ? found.description : NULL;
+    walk_drop_pages(&walk, walk.file);
+    return NULL;
+}
+
+void contents_open_deferred(struct contents *contents, const struct image *image)
+{
+    struct walk walk = {.contents = contents,
+                        .arena = &contents->arena,
+                        .place = *image,
+                        .file = image->bytes,
+                        .host = image->bundle->host,
+                        .section = image->bundle->section,
+                        .depth = 1,
+                        .overlap = 1};
+    walk.place.packing = (struct packing){0};
+    if (image->entry)
+        entry_open(&walk, image->bytes, image->packing);
+    else
+        compressed_bundle_open(&walk, image->bytes, image->packing);
+}
+
+#define APPEND_ALL(arena, list, more) \
+    FOR_EACH (item, more)             \
+        *LIST_PUSH(arena, list) = *item
+
+void contents_take(struct contents *contents, struct contents *from)
+{
+    struct arena *arena = &contents->arena;
+    APPEND_ALL(arena, contents->images, from->images);
+    APPEND_ALL(arena, contents->bundles, from->bundles);
+    APPEND_ALL(arena, contents->hosts, from->hosts);
+    APPEND_ALL(arena, contents->storage, from->storage);
+    arena_adopt(arena, &from->arena);
+    *from = (struct contents){0};
+}
+
+void contents_drop_bytes(struct contents *contents)
+{
+    FOR_EACH (file, contents->storage)
+        input_file_close(file);
+    FOR_EACH (bundle, contents->bundles)
+        (*bundle)->sample = (struct bytes){0};
+    contents->storage.count = contents->images.count = contents->hosts.count = 0;
+}
+
+void contents_release(struct contents *contents)
+{
+    contents_drop_bytes(contents);
+    arena_release(&contents->arena);
+    *contents = (struct contents){0};
+}

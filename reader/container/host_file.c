@@ -1,0 +1,129 @@
+/* The places where a host ELF file keeps device code. */
+#include "base/numbers.h"
+#include "reader/container/walk.h"
+#include "reader/elf.h"
+
+enum { SHT_LLVM_OFFLOADING = 0x6fff4c0b };
+
+static bool has_name(const struct section *section, const char *name)
+{
+    return strcmp(section->name, name) == 0;
+}
+
+static bool holds(struct bytes bytes, struct bytes text)
+{
+    return memmem(bytes.data, bytes.size, text.data, text.size) != NULL;
+}
+
+/* The HIP runtime also takes a bare code object, or offload binaries, in place of bundles. */
+static void walk_fat_binary(const struct walk *walk, struct bytes bytes)
+{
+    struct walk inner = *walk;
+    inner.is_for_loader = true;
+    if (bytes_start_with(bytes, OFFLOAD_BINARY_MAGIC)) {
+        offload_binaries_walk(&inner, bytes);
+    } else if (bytes_start_with(bytes, BYTES_LITERAL(ELFMAG))) {
+        struct data_area area = {walk->section, bytes};
+        embedded_walk(walk, (data_area_list){&area, 1, 1});
+    } else {
+        bundles_walk(&inner, bytes);
+    }
+}
+
+static void add_nvidia_section(const struct walk *walk, const struct section *section)
+{
+    struct walk inner = bundle_begin(walk, BUNDLE_NVIDIA, 0, section->bytes);
+    inner.place.bundle->size = inner.place.bundle->stored_size = section->size;
+    struct bundle_entry *entry = ARENA_NEW(walk->arena, struct bundle_entry, 1);
+    *entry = (struct bundle_entry){.id = section->name,
+                                   .target = "",
+                                   .format = "NVIDIA fat binary",
+                                   .offset = section->offset,
+                                   .size = section->size,
+                                   .stored_size = section->size};
+    *LIST_PUSH(walk->arena, inner.place.bundle->entries) = entry;
+    inner = walk_into(&inner, section->name);
+    walk_add_image(&inner, IMAGE_FOREIGN, section->bytes)->defect = (struct defect){
+        DEFECT_SKIPPED, "NVIDIA fat binary, whose code is not for AMD GPUs; only its size counts"};
+    walk->host->has_nv_fatbin = true;
+}
+
+/* `bundle` is the walk inside the one bundle that all such sections form, once it has begun. */
+static void add_entry_section(const struct walk *walk, struct walk *bundle,
+                              const struct section *section)
+{
+    if (!bundle->contents)
+        *bundle = bundle_begin(walk, BUNDLE_SECTIONS, 0, section->bytes);
+    bundle->place.bundle->size = bundle->place.bundle->stored_size += section->bytes.size;
+    entry_add(bundle, bytes_from(bytes_of_string(section->name), BUNDLE_MAGIC.size), section->bytes,
+              UNPACKED);
+}
+
+static bool is_data(const struct section *section)
+{
+    return section->type == SHT_PROGBITS && (section->flags & SHF_ALLOC) &&
+           !(section->flags & SHF_EXECINSTR) && section->size > sizeof(Elf64_Ehdr) &&
+           !has_name(section, ".eh_frame") && !has_name(section, ".eh_frame_hdr");
+}
+
+static void walk_sections(struct walk walk, const struct elf *elf)
+{
+    uint64_t total = 0;
+    FOR_EACH (section, elf->sections)
+        total = add_saturating(total, section->bytes.size);
+    if (!walk_allow_overlap(&walk, total, elf->bytes.size))
+        return;
+    struct walk entry_sections = {0};
+    data_area_list data = {0};
+    FOR_EACH (section, elf->sections) {
+        walk.section = section->name;
+        if (has_name(section, ".nv_fatbin") || has_name(section, "__nv_relfatbin"))
+            add_nvidia_section(&walk, section);
+        else if (section->bytes.size == 0)
+            continue;
+        else if (has_name(section, ".hip_fatbin"))
+            walk_fat_binary(&walk, section->bytes);
+        else if (section->type == SHT_LLVM_OFFLOADING || has_name(section, ".llvm.offloading"))
+            offload_binaries_walk(&walk, section->bytes);
+        else if (bytes_start_with(bytes_of_string(section->name), BUNDLE_MAGIC))
+            add_entry_section(&walk, &entry_sections, section);
+        else if (is_data(section))
+            *LIST_PUSH(elf->arena, data) = (struct data_area){section->name, section->bytes};
+    }
+    if (elf->sections.count == 0)
+        *LIST_PUSH(elf->arena, data) = (struct data_area){NULL, bytes_from(elf->bytes, 1)};
+    /* Before offload binaries, an OpenMP program's images were plain arrays. */
+    walk.place.is_openmp |= elf_section_named(elf, "omp_offloading_entries") != NULL;
+    embedded_walk(&walk, data);
+}
+
+/* A tree may hold broken ELF files that are none of our business, such as other tools' tests. */
+static bool is_worth_reporting(const struct walk *walk, struct bytes bytes)
+{
+    return !walk->was_searched || holds(bytes, BUNDLE_MAGIC) ||
+           holds(bytes, BYTES_LITERAL("__hipRegisterFatBinary")) ||
+           holds(bytes, BYTES_LITERAL("amdgcn-amd-"));
+}
+
+void host_file_walk(const struct walk *walk, struct bytes bytes)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct elf elf;
+    struct error *err = elf_open(&elf, bytes, &scratch);
+    if (err) {
+        if (is_worth_reporting(walk, bytes))
+            walk_damaged(walk, DEFECT_ELF, "%s", err->message);
+        error_free(err);
+        return;
+    }
+    struct walk inner = *walk;
+    inner.file = bytes;
+    inner.host = ARENA_NEW(walk->arena, struct host_file, 1);
+    *inner.host = (struct host_file){.name = walk->place.name,
+                                     .bytes = bytes,
+                                     .is_archive_member = walk->place.is_archive_member,
+                                     .is_mapped = walk->place.is_mapped,
+                                     .was_searched = walk->was_searched};
+    *LIST_PUSH(walk->arena, walk->contents->hosts) = inner.host;
+    walk_sections(inner, &elf);
+}

@@ -1,0 +1,110 @@
+/* Telling formats apart by their first bytes. */
+#include "base/numbers.h"
+#include "reader/container/walk.h"
+
+enum { DEEPEST_NESTING = 16, EM_NVIDIA_CUDA = 190 };
+
+static struct format_found add_foreign(const struct walk *walk, struct bytes bytes,
+                                       const char *name, const char *why)
+{
+    walk_add_image(walk, IMAGE_FOREIGN, bytes)->defect =
+        (struct defect){DEFECT_SKIPPED, arena_printf(walk->arena, "%s, which %s", name, why)};
+    return (struct format_found){.name = name};
+}
+
+static struct format_found add_nvidia(const struct walk *walk, struct bytes bytes, const char *name)
+{
+    return add_foreign(walk, bytes, name, "is not for AMD GPUs");
+}
+
+static bool holds(struct bytes bytes, const char *text)
+{
+    return memmem(bytes.data, bytes.size, text, strlen(text)) != NULL;
+}
+
+/* Libraries built with -flto are full of host bitcode. The triple stands in its string table. */
+static struct format_found walk_bitcode(const struct walk *walk, struct bytes bytes)
+{
+    bool was_asked_for = walk->place.entry || !(walk->was_searched || walk->place.member);
+    if (!was_asked_for && !holds(bytes, "amdgcn-"))
+        return (struct format_found){"LLVM bitcode", "host bitcode", .is_host = true};
+    return add_foreign(walk, bytes, "LLVM bitcode", "has no machine code until it is linked");
+}
+
+static struct format_found walk_elf(const struct walk *walk, struct bytes bytes)
+{
+    Elf64_Ehdr header = {0};
+    memcpy(&header, bytes.data, min_u64(sizeof header, bytes.size));
+    if (header.e_machine == EM_NVIDIA_CUDA)
+        return add_nvidia(walk, bytes, "NVIDIA cubin");
+    bool names_machine = bytes.size >= offsetof(Elf64_Ehdr, e_version);
+    if (names_machine && header.e_machine != EM_AMDGPU_MACHINE) {
+        if (header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_ident[EI_DATA] == ELFDATA2LSB)
+            host_file_walk(walk, bytes);
+        return (struct format_found){"host ELF",
+                                     header.e_machine == EM_X86_64
+                                         ? "an x86-64 ELF file with no AMDGPU device code"
+                                         : "a host ELF file with no AMDGPU device code",
+                                     .is_host = true};
+    }
+    struct image *image = walk_add_image(walk, IMAGE_CODE_OBJECT, bytes);
+    image->target = target_from_header(&header);
+    image->is_relocatable = header.e_type == ET_REL && bytes.size >= sizeof header;
+    return (struct format_found){.name = "code object"};
+}
+
+static struct format_found walk_other(const struct walk *walk, struct bytes bytes)
+{
+    if (bytes.size == 0)
+        return (struct format_found){"empty", "an empty file", .is_unknown = true};
+    struct bytes head = bytes_slice(bytes, 0, min_u64(bytes.size, 4096));
+    bool may_be_ptx = walk->place.entry || !walk->was_searched;
+    if (may_be_ptx && holds(head, "\n.target sm_"))
+        return add_nvidia(walk, bytes, "NVIDIA PTX");
+    if (memchr(head.data, 0, head.size))
+        return (struct format_found){"unknown", "data of no known format", .is_unknown = true};
+    if (walk->place.entry && holds(head, "amdgcn"))
+        return add_foreign(walk, bytes, "source text", "has no machine code until it is compiled");
+    return (struct format_found){"text", "a text file", .is_unknown = true};
+}
+
+/* Text may start with the same four letters, but not with a small version number after them. */
+static bool starts_with_versioned(struct bytes bytes, struct bytes magic)
+{
+    return bytes_start_with(bytes, magic) && (bytes.size < 6 || bytes.data[5] == 0);
+}
+
+struct format_found walk_bytes(const struct walk *walk, struct bytes bytes)
+{
+    if (walk->depth > DEEPEST_NESTING) {
+        walk_damaged(walk, DEFECT_BUNDLE, "containers nest more than %d deep", DEEPEST_NESTING);
+        return (struct format_found){.name = "unknown"};
+    }
+    if (bytes_start_with(bytes, BYTES_LITERAL(ELFMAG)))
+        return walk_elf(walk, bytes);
+    if (bytes_start_with(bytes, BYTES_LITERAL("!<arch>\n")) ||
+        bytes_start_with(bytes, THIN_ARCHIVE_MAGIC)) {
+        archive_walk(walk, bytes);
+        return (struct format_found){"archive", "an archive with no AMDGPU device code",
+                                     .is_host = true};
+    }
+    if (bytes_start_with(bytes, BUNDLE_MAGIC) ||
+        starts_with_versioned(bytes, COMPRESSED_BUNDLE_MAGIC)) {
+        bundles_walk(walk, bytes);
+        return (struct format_found){.name = "offload bundle",
+                                     .description = "an offload bundle with no device code"};
+    }
+    if (bytes_start_with(bytes, OFFLOAD_BINARY_MAGIC)) {
+        offload_binaries_walk(walk, bytes);
+        return (struct format_found){.name = "offload binary",
+                                     .description = "an offload binary with no device code"};
+    }
+    if (bytes_start_with(bytes, BYTES_LITERAL("BC\xc0\xde")) ||
+        bytes_start_with(bytes, BYTES_LITERAL("\xde\xc0\x17\x0b")))
+        return walk_bitcode(walk, bytes);
+    if (bytes_start_with(bytes, BYTES_LITERAL("\x03\x02\x23\x07")))
+        return add_foreign(walk, bytes, "SPIR-V", "has no machine code until a runtime compiles it");
+    if (bytes_start_with(bytes, BYTES_LITERAL("\x50\xed\x55\xba")))
+        return add_nvidia(walk, bytes, "NVIDIA fat binary");
+    return walk_other(walk, bytes);
+}

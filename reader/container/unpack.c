@@ -1,0 +1,148 @@
+#include "reader/container/unpack.h"
+
+#include <stdlib.h>
+#define ZLIB_CONST
+#include <zlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#include "base/numbers.h"
+
+/* Code shrinks by a factor of 5 to 50; only long runs of one byte come near the ratio. */
+enum { ALWAYS_ALLOWED = 128 << 20, HIGHEST_RATIO = 1024 };
+static const uint64_t largest_unpacked = (uint64_t)16 << 30;
+
+static const char *const too_long = "it unpacks to more than its declared size";
+
+struct unpacking {
+    const char *fault; /* NULL when the stream ended soundly */
+    size_t read;
+    size_t written;
+};
+
+/* Stops past `most` bytes. When `out` is smaller than that, it is written over and over. */
+static struct unpacking inflate_into(struct bytes stream, uint8_t *out, size_t size, uint64_t most)
+{
+    z_stream z = {.next_in = stream.data};
+    int status = inflateInit(&z);
+    while (status == Z_OK && z.total_out <= most) {
+        size_t at = most > size ? 0 : z.total_out;
+        z.next_out = out + at;
+        z.avail_out = (uInt)min_u64(size - at, UINT_MAX);
+        z.avail_in = (uInt)min_u64(stream.size - z.total_in, UINT_MAX);
+        status = inflate(&z, Z_NO_FLUSH);
+    }
+    struct unpacking result = {NULL, z.total_in, z.total_out};
+    if (status == Z_BUF_ERROR && z.total_in == stream.size)
+        result.fault = "it is cut short";
+    else if (status != Z_STREAM_END)
+        result.fault = status == Z_OK || status == Z_BUF_ERROR ? too_long
+                       : z.msg                                 ? z.msg
+                                                               : zError(status);
+    inflateEnd(&z);
+    return result;
+}
+
+static struct unpacking unzstd_into(struct bytes stream, uint8_t *out, size_t size)
+{
+    size_t written = ZSTD_decompress(out, size, stream.data, stream.size);
+    if (!ZSTD_isError(written))
+        return (struct unpacking){NULL, stream.size, written};
+    bool is_full = ZSTD_getErrorCode(written) == ZSTD_error_dstSize_tooSmall;
+    return (struct unpacking){.fault = is_full ? too_long : ZSTD_getErrorName(written)};
+}
+
+static uint64_t allowance(const struct walk *walk, struct bytes stream)
+{
+    if (walk->unpack_left)
+        return *walk->unpack_left;
+    uint64_t by_ratio = multiply_saturating(stream.size, HIGHEST_RATIO);
+    return min_u64(max_u64(by_ratio, ALWAYS_ALLOWED), largest_unpacked);
+}
+
+bool walk_allow_unpacking(const struct walk *walk, struct bytes stream, struct packing packing)
+{
+    uint64_t most = allowance(walk, stream);
+    if (packing.unpacked_size > most)
+        walk_damaged(walk, DEFECT_BUNDLE,
+                     "the %s stream at offset %#" PRIx64 " declares %" PRIu64
+                     " bytes unpacked, past the limit of %" PRIu64 " for its %zu bytes",
+                     compression_name(packing.method), walk_offset_of(walk, stream),
+                     packing.unpacked_size, most, stream.size);
+    return packing.unpacked_size <= most;
+}
+
+/* The buffer's pages are not touched, and so take no memory, until the stream really fills them. */
+static const char *unpack(const struct walk *walk, struct bytes stream, struct packing packing,
+                          struct bytes *unpacked)
+{
+    size_t size = packing.unpacked_size;
+    uint8_t *out = malloc(max_u64(size, 1));
+    if (!out)
+        return arena_printf(walk->arena, "there is no memory for its declared %zu bytes", size);
+    *unpacked = (struct bytes){out, size};
+    *LIST_PUSH(walk->arena, walk->contents->storage) = (struct input_file){.bytes = *unpacked};
+    struct unpacking result = packing.method == COMPRESSION_ZLIB
+                                  ? inflate_into(stream, out, size, size)
+                                  : unzstd_into(stream, out, size);
+    if (result.fault || result.written == size)
+        return result.fault;
+    return arena_printf(walk->arena, "it holds %zu bytes, not the declared %zu", result.written,
+                        size);
+}
+
+bool walk_unpack(struct walk *walk, struct bytes stream, struct packing packing)
+{
+    if (!walk_allow_unpacking(walk, stream, packing))
+        return false;
+    uint64_t left = allowance(walk, stream) - packing.unpacked_size;
+    if (!walk->unpack_left)
+        walk->unpack_left = ARENA_NEW(walk->arena, uint64_t, 1);
+    *walk->unpack_left = left;
+
+    struct bytes unpacked = {0};
+    const char *fault = unpack(walk, stream, packing, &unpacked);
+    walk_drop_pages(walk, stream);
+    if (fault) {
+        walk_damaged(walk, DEFECT_BUNDLE,
+                     "the %s stream of the bundle at offset %#" PRIx64 " cannot be unpacked: %s",
+                     compression_name(packing.method), walk->place.bundle->offset, fault);
+        return false;
+    }
+    walk->file = unpacked;
+    walk->place.is_mapped = false;
+    walk->may_defer = false;
+    return true;
+}
+
+struct bytes unpack_head(struct bytes stream, enum compression method, uint8_t *head, size_t size)
+{
+    if (method == COMPRESSION_ZLIB)
+        return (struct bytes){head, inflate_into(stream, head, size, size).written};
+    ZSTD_DStream *decoder = must_allocate(ZSTD_createDStream());
+    ZSTD_inBuffer in = {stream.data, stream.size, 0};
+    ZSTD_outBuffer out = {head, size, 0};
+    /* Clang asks for a window as large as the bundle. */
+    ZSTD_DCtx_setParameter(decoder, ZSTD_d_windowLogMax, 31);
+    ZSTD_decompressStream(decoder, &out, &in);
+    ZSTD_freeDStream(decoder);
+    return (struct bytes){head, out.pos};
+}
+
+size_t unpack_measure(struct bytes bytes, struct packing packing)
+{
+    if (packing.method == COMPRESSION_ZSTD) {
+        size_t size = ZSTD_findFrameCompressedSize(bytes.data, bytes.size);
+        return ZSTD_isError(size) ? 0 : size;
+    }
+    uint8_t discarded[32768];
+    struct unpacking result =
+        inflate_into(bytes, discarded, sizeof discarded, packing.unpacked_size);
+    return result.fault ? 0 : result.read;
+}
+
+const char *compression_name(enum compression method)
+{
+    static const char *const names[] = {"none", "zlib", "zstd"};
+    return names[method];
+}

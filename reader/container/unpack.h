@@ -1,0 +1,18 @@
+/* Compressed bytes. This is the adapter for zlib and zstd. */
+#pragma once
+
+#include "reader/container/walk.h"
+
+/* Whether the declared size is within the limits. If not, reports it. */
+bool walk_allow_unpacking(const struct walk *walk, struct bytes stream, struct packing packing);
+
+/* Moves the walk into the unpacked bytes, which the contents own. False when damage is reported. */
+bool walk_unpack(struct walk *walk, struct bytes stream, struct packing packing);
+
+/* Fills `head` with the first bytes of the result, and returns those that there were. */
+struct bytes unpack_head(struct bytes stream, enum compression method, uint8_t *head, size_t size);
+
+/* The length of the stream that `bytes` start with; 0 when it is damaged or exceeds its size. */
+size_t unpack_measure(struct bytes bytes, struct packing packing);
+
+const char *compression_name(enum compression method);
