@@ -12,16 +12,20 @@
 /* An endless stream such as /dev/zero must not take all memory. */
 static const size_t longest_stream = (size_t)8 << 30;
 
-static bool read_stream(struct input_file *file, int fd)
+/* Linux allows a process 65,530 mappings by default. Files past this share are read instead. */
+enum { MOST_MAPPINGS = 32768 };
+static _Atomic unsigned mappings;
+
+static bool read_stream(struct input_file *file, int fd, size_t expected_size)
 {
     size_t capacity = 0;
     for (;;) {
-        if (file->bytes.size == longest_stream) {
+        if (file->bytes.size >= longest_stream) {
             errno = EFBIG;
             return false;
         }
         if (file->bytes.size == capacity) {
-            capacity = capacity ? 2 * capacity : 65536;
+            capacity = capacity ? 2 * capacity : expected_size + 1;
             file->bytes.data = must_allocate(realloc((void *)file->bytes.data, capacity));
         }
         uint8_t *end = (uint8_t *)file->bytes.data + file->bytes.size;
@@ -37,12 +41,16 @@ static bool load(struct input_file *file, int fd)
     struct stat status;
     if (fstat(fd, &status) != 0)
         return false;
-    if (!S_ISREG(status.st_mode) || status.st_size == 0)
-        return read_stream(file, fd);
+    file->device = status.st_dev;
+    file->inode = status.st_ino;
+    if (!S_ISREG(status.st_mode) || status.st_size == 0 || mappings >= MOST_MAPPINGS)
+        return read_stream(file, fd, status.st_size ? (size_t)status.st_size : 65535);
     void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     if (data == MAP_FAILED)
         return false;
-    *file = (struct input_file){{data, (size_t)status.st_size}, true};
+    file->bytes = (struct bytes){data, (size_t)status.st_size};
+    file->is_mapped = true;
+    mappings++;
     return true;
 }
 
@@ -61,6 +69,7 @@ struct error *input_file_open(struct input_file *file, const char *path)
 
 void input_file_close(struct input_file *file)
 {
+    mappings -= file->is_mapped;
     if (file->is_mapped)
         munmap((void *)file->bytes.data, file->bytes.size);
     else

@@ -7,6 +7,8 @@
 struct input_file {
     struct bytes bytes;
     bool is_mapped; /* otherwise it was read into memory, as a pipe must be */
+    uint64_t device;
+    uint64_t inode;
 };
 
 /* "-" is standard input. */

@@ -1,10 +1,12 @@
 #include "cli/analysis.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "base/parallel.h"
 #include "cli/filter.h"
-#include "cli/plan.h"
+#include "cli/jobs.h"
+#include "cli/progress.h"
+#include "report/dump.h"
 #include "validate/validate.h"
 
 /* What is left of a unit while it waits for its turn in the report. */
@@ -21,8 +23,7 @@ struct analysis {
     const struct options *options;
     struct report *report;
     FILE *out;
-    plan_list plans;
-    struct outcome *outcomes;
+    bool writes_to_terminal;
     struct locator *locator;
 };
 
@@ -35,15 +36,15 @@ static void render(const struct report *report, struct unit *unit, struct outcom
     must_allocate(fclose(piece) == 0 ? outcome->piece : NULL);
 }
 
-static void check_unit(void *context, size_t index)
+static bool check_unit(void *context, const struct unit_plan *plan, void *result)
 {
     const struct analysis *analysis = context;
     const struct options *options = analysis->options;
-    struct outcome *outcome = &analysis->outcomes[index];
+    struct outcome *outcome = result;
     SCOPED(unit_release) struct unit unit;
-    unit_load(&unit, &analysis->plans.items[index], &options->read);
+    unit_load(&unit, plan, &options->read);
     if (!filter_keeps_unit(options->targets, &unit))
-        return;
+        return false;
 
     struct check check = {&options->check, &outcome->findings, &unit};
     validate_objects(&check);
@@ -56,15 +57,19 @@ static void check_unit(void *context, size_t index)
         resource_table_add(&outcome->table, &unit, analysis->report->selection);
     outcome->kernel_count = unit.kernels.count;
     outcome->is_reported = true;
+    /* Source lines are read when the findings are reported. */
+    return outcome->findings.all.count > 0;
 }
 
-static void report_unit(void *context, size_t index)
+static void report_unit(void *context, void *result)
 {
     const struct analysis *analysis = context;
     struct report *report = analysis->report;
-    struct outcome *outcome = &analysis->outcomes[index];
+    struct outcome *outcome = result;
     if (!outcome->is_reported)
         return;
+    if (outcome->piece_size && analysis->writes_to_terminal)
+        progress_clear();
     if (report->unit_count && report->format->between_units)
         fputs(report->format->between_units, analysis->out);
     if (outcome->piece_size)
@@ -76,35 +81,51 @@ static void report_unit(void *context, size_t index)
     report->kernel_count += outcome->kernel_count;
 }
 
-static void check_containers(const struct options *options, const struct inputs *inputs,
-                             struct report *report)
+static void report_passed_over(void *context, const struct image *image)
 {
+    const struct analysis *analysis = context;
     struct findings findings = {0};
-    struct check check = {&options->check, &findings, NULL};
-    FOR_EACH (image, inputs->images)
-        if (image->kind != IMAGE_CODE_OBJECT)
-            validate_defect(&check, image->name, &image->defect);
-    findings_take(&report->findings, &findings, NO_UNIT);
+    struct check check = {&analysis->options->check, &findings, NULL};
+    validate_defect(&check, image->name, &image->defect);
+    findings_take(&analysis->report->findings, &findings, NO_UNIT);
+    analysis->report->has_checked |= image->kind == IMAGE_DAMAGED;
 }
 
-void analysis_run(const struct options *options, const struct inputs *inputs, struct report *report,
+/* The rules and dumps that are about files and bundles, not units. */
+static void check_files(const struct analysis *analysis, const struct contents *contents)
+{
+    struct report *report = analysis->report;
+    FOR_EACH (host, contents->hosts)
+        report->has_checked |= (*host)->has_nv_fatbin;
+    dumps_add_files(report->file_dumps, report->dumps, contents);
+}
+
+static void check_contents(struct analysis *analysis, struct contents *contents)
+{
+    struct job_steps steps = {"checking",  sizeof(struct outcome), analysis, check_unit,
+                              report_unit, report_passed_over};
+    jobs_run(contents, analysis->options->grouping, &steps);
+    check_files(analysis, contents);
+}
+
+void analysis_run(const struct options *options, struct inputs *inputs, struct report *report,
                   FILE *out)
 {
-    SCOPED(arena_release) struct arena arena = {0};
     SCOPED(locator_release)
     struct locator locator = locator_start(options->source_lines, report->format->located);
-    struct analysis analysis = {
-        .options = options, .report = report, .out = out, .locator = &locator};
-    analysis.plans = plan_units(&arena, inputs->images, options->grouping);
-    analysis.outcomes = ARENA_NEW(&arena, struct outcome, analysis.plans.count);
+    struct analysis analysis = {options, report, out, isatty(fileno(out)), &locator};
+    report->file_dumps = json_object();
     if (report->format->begin)
         report->format->begin(out, report);
-    check_containers(options, inputs, report);
-    parallel_for_ordered(analysis.plans.count, check_unit, report_unit, &analysis);
+    do
+        check_contents(&analysis, &inputs->contents);
+    while (inputs_open_more(inputs));
+    report->has_checked |= report->unit_count > 0;
     report->unlocated = locator.left_out;
     if (report->selection)
         resource_table_finish(&report->table, report->selection);
     if (report->format->end)
         report->format->end(out, report);
     resource_table_release(&report->table);
+    json_decref(report->file_dumps);
 }

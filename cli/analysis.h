@@ -5,5 +5,5 @@
 #include "cli/options.h"
 
 /* Checks the units on all cores, and writes the whole of `report` to `out`, in input order. */
-void analysis_run(const struct options *options, const struct inputs *inputs, struct report *report,
+void analysis_run(const struct options *options, struct inputs *inputs, struct report *report,
                   FILE *out);

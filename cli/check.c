@@ -5,6 +5,7 @@
 #include "base/output_file.h"
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "cli/progress.h"
 
 static bool wants_color(const struct options *options, FILE *out)
 {
@@ -22,7 +23,7 @@ static struct error *open_report(struct output_file *file, const struct options 
     return output_file_open(file, options->output);
 }
 
-/* A misspelt filter must not look like a clean run. */
+/* A misspelt filter, or a run that checked nothing, must not look like a clean run. */
 static struct error *check_filters_matched(const struct options *options,
                                            const struct report *report)
 {
@@ -30,7 +31,7 @@ static struct error *check_filters_matched(const struct options *options,
         return error_new("no code object matches --target=%s", options->targets.items[0]);
     if (options->kernel_globs.count && report->kernel_count == 0)
         return error_new("no kernel matches '%s'", options->kernel_globs.items[0]);
-    return NULL;
+    return report->has_checked ? NULL : error_new("no input holds AMDGPU machine code to check");
 }
 
 static enum exit_status judge(const struct options *options, const struct findings *findings)
@@ -43,6 +44,8 @@ static enum exit_status judge(const struct options *options, const struct findin
 
 enum exit_status command_check(const struct options *options)
 {
+    if (!options->is_quiet)
+        progress_enable();
     SCOPED(inputs_release) struct inputs inputs;
     inputs_open(&inputs, options->operands);
     if (!inputs_hold_work(&inputs))

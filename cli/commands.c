@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "base/text.h"
+#include "cli/progress.h"
 
 const struct command commands[] = {
     {"check", "PATH...", "compare each kernel's needs with its grant (default)", command_check},
@@ -21,6 +22,7 @@ enum exit_status complain(struct error *err)
     if (!err)
         return EXIT_CLEAN;
     SCOPED(arena_release) struct arena scratch = {0};
+    progress_clear();
     fprintf(stderr, "wavecheck: error: %s\n",
             text_printable(&scratch, bytes_of_string(err->message)));
     error_free(err);

@@ -5,10 +5,10 @@ enum { MACH_COUNT = 256, SETTING_COUNT = 4 };
 /* The relocatables for one processor that may be linked. */
 struct candidates {
     size_t count;
-    bool has_object;      /* one is no archive member */
-    unsigned xnack_seen;  /* a bit for each value among the entries of bundles */
+    bool has_object;     /* one is no archive member */
+    unsigned xnack_seen; /* a bit for each value among the entries of bundles */
     unsigned sramecc_seen;
-    unsigned settings;    /* a bit for each setting of the features that gets a link */
+    unsigned settings;                /* a bit for each setting of the features that gets a link */
     size_t plan_after[SETTING_COUNT]; /* one past the index of that link; 0 before it exists */
 };
 

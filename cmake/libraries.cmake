@@ -26,5 +26,7 @@ use_library(unistr.h unistring)
 use_library(xxhash.h xxhash)
 use_library(zlib.h z)
 use_library(zstd.h zstd)
+use_library(zlib.h z)
+use_library(zstd.h zstd)
 
 list(APPEND wavecheck_libraries m)

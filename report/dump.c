@@ -8,6 +8,7 @@ const struct dump dumps[] = {
     {"descriptors", "each kernel descriptor's fields", .of_object = dump_descriptors},
     {"info", ".amdgpu.info, .stack_sizes and .llvm.callgraph", .of_object = dump_info},
     {"callgraph", "each function's own figures and calls", .of_unit = dump_callgraph},
+    {"bundles", "the entries of fat binaries, and totals per target", .of_files = dump_bundles},
 };
 
 const size_t dump_count = COUNT_OF(dumps);
@@ -32,4 +33,19 @@ void dumps_add(json_t *into, uint32_t chosen, struct unit *unit)
     for (size_t i = 0; i < dump_count; i++)
         if ((chosen >> i & 1) && dumps[i].of_unit)
             dumps[i].of_unit(into, unit);
+}
+
+void dumps_add_files(json_t *into, uint32_t chosen, const struct contents *contents)
+{
+    for (size_t i = 0; i < dump_count; i++)
+        if ((chosen >> i & 1) && dumps[i].of_files)
+            dumps[i].of_files(into, contents);
+}
+
+bool dumps_describe_units(uint32_t chosen)
+{
+    for (size_t i = 0; i < dump_count; i++)
+        if ((chosen >> i & 1) && !dumps[i].of_files)
+            return true;
+    return false;
 }

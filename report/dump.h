@@ -1,15 +1,18 @@
 /* The --print-amd-* dumps. Each builds JSON values, which text shows as an outline. */
 #pragma once
 
+#include "reader/container/contents.h"
 #include "report/report.h"
 #include "report/value.h"
 
-/* Each function adds members to `into`. A dump has one of the two. */
+/* Each function adds members to `into`. A dump has one of the three. */
 struct dump {
     const char *name; /* after "--print-amd-" */
     const char *help;
     void (*of_object)(json_t *into, const struct code_object *object);
     void (*of_unit)(json_t *into, struct unit *unit);
+    /* `into` is the top of the report. A very large directory takes several calls. */
+    void (*of_files)(json_t *into, const struct contents *contents);
 };
 
 extern const struct dump dumps[];
@@ -17,7 +20,12 @@ extern const size_t dump_count;
 
 /* Adds the chosen dumps to `into`. Those of objects go in a list, "objects". */
 void dumps_add(json_t *into, uint32_t chosen, struct unit *unit);
+void dumps_add_files(json_t *into, uint32_t chosen, const struct contents *contents);
 
+/* Whether any of the chosen dumps is about units or their objects. */
+bool dumps_describe_units(uint32_t chosen);
+
+void dump_bundles(json_t *into, const struct contents *contents);
 void dump_header(json_t *into, const struct code_object *object);
 void dump_metadata(json_t *into, const struct code_object *object);
 void dump_descriptors(json_t *into, const struct code_object *object);

@@ -152,7 +152,12 @@ static void write_end(FILE *out, struct report *report)
         fputs(finding == report->findings.all.items ? "\n  " : ",\n  ", out);
         value_write(out, describe_finding(finding));
     }
-    fputs("],\n\"summary\": ", out);
+    fputs("],\n", out);
+    if (json_object_size(report->file_dumps)) {
+        json_dumpf(report->file_dumps, out, JSON_EMBED);
+        fputs(",\n", out);
+    }
+    fputs("\"summary\": ", out);
     json_t *summary = json_object();
     value_set(summary, "units", value_number(report->unit_count));
     value_set(summary, "kernels", value_number(report->kernel_count));

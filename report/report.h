@@ -24,7 +24,9 @@ struct report {
     /* These are complete by the time of format->end(). */
     struct findings findings;
     struct resource_table table;
-    size_t unlocated; /* places whose source lines were not read, to save time */
+    size_t unlocated;          /* places whose source lines were not read, to save time */
+    struct json_t *file_dumps; /* an object with the dumps that are about files */
+    bool has_checked;          /* some input held more than images that are not analysed */
     size_t unit_count;
     size_t kernel_count;
 };

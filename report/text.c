@@ -120,7 +120,7 @@ static void print_dumps(FILE *out, const struct report *report, struct unit *uni
                         const struct findings *findings)
 {
     (void)findings;
-    if (!report->dumps)
+    if (!dumps_describe_units(report->dumps))
         return;
     SCOPED(arena_release) struct arena scratch = {0};
     fprintf(out, "%s (%s, %s):\n", text_printable(&scratch, bytes_of_string(unit->name)),
@@ -134,6 +134,7 @@ static void print_dumps(FILE *out, const struct report *report, struct unit *uni
 static void print_findings(FILE *out, struct report *report)
 {
     struct printer printer = {.out = out, .has_color = report->has_color};
+    value_write_outline(out, report->file_dumps, 0);
     if (report->selection)
         resource_table_print(out, &report->table, report->selection->is_sorted);
     problem_list problems = problems_of(&report->findings, &printer.arena);

@@ -44,6 +44,12 @@ json_t *value_append(json_t *array, json_t *value)
     return must_allocate(json_array_append_new(array, value) == 0 ? value : NULL);
 }
 
+json_t *value_list(json_t *object, const char *key)
+{
+    json_t *list = json_object_get(object, key);
+    return list ? list : value_set(object, key, json_array());
+}
+
 void value_write(FILE *out, json_t *value)
 {
     char *text = must_allocate(json_dumps(value, JSON_ENCODE_ANY));

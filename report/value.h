@@ -21,6 +21,9 @@ json_t *value_number(uint64_t number);
 json_t *value_set(json_t *object, const char *key, json_t *value);
 json_t *value_append(json_t *array, json_t *value);
 
+/* The array at `key`, which is added if it is missing. */
+json_t *value_list(json_t *object, const char *key);
+
 /* Writes `value` as JSON on one line, and frees it. */
 void value_write(FILE *out, json_t *value);
 

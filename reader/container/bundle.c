@@ -71,7 +71,8 @@ uint64_t bundle_walk(const struct walk *walk, struct bytes bytes, size_t index)
                      walk_offset_of(walk, bytes));
         return 0;
     }
-    struct walk inner = bundle_begin(walk, is_plain ? BUNDLE_PLAIN : BUNDLE_COMPRESSED, index, bytes);
+    struct walk inner =
+        bundle_begin(walk, is_plain ? BUNDLE_PLAIN : BUNDLE_COMPRESSED, index, bytes);
     struct bundle *bundle = inner.place.bundle;
     bundle->stored_size = (is_plain ? plain_bundle_walk : compressed_bundle_walk)(&inner, bytes);
     if (is_plain)

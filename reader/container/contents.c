@@ -41,7 +41,7 @@ void contents_open_deferred(struct contents *contents, const struct image *image
 
 #define APPEND_ALL(arena, list, more) \
     FOR_EACH (item, more)             \
-        *LIST_PUSH(arena, list) = *item
+    *LIST_PUSH(arena, list) = *item
 
 void contents_take(struct contents *contents, struct contents *from)
 {

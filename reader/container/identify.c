@@ -103,7 +103,8 @@ struct format_found walk_bytes(const struct walk *walk, struct bytes bytes)
         bytes_start_with(bytes, BYTES_LITERAL("\xde\xc0\x17\x0b")))
         return walk_bitcode(walk, bytes);
     if (bytes_start_with(bytes, BYTES_LITERAL("\x03\x02\x23\x07")))
-        return add_foreign(walk, bytes, "SPIR-V", "has no machine code until a runtime compiles it");
+        return add_foreign(walk, bytes, "SPIR-V",
+                           "has no machine code until a runtime compiles it");
     if (bytes_start_with(bytes, BYTES_LITERAL("\x50\xed\x55\xba")))
         return add_nvidia(walk, bytes, "NVIDIA fat binary");
     return walk_other(walk, bytes);

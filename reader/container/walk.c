@@ -25,8 +25,7 @@ struct error *walk_open_file(struct walk *walk, const char *path)
     *LIST_PUSH(walk->arena, walk->contents->storage) = file;
     walk->file = file.bytes;
     walk->place.is_mapped = file.is_mapped;
-    walk->place.origin =
-        arena_printf(walk->arena, "%" PRIx64 ":%" PRIx64, file.device, file.inode);
+    walk->place.origin = arena_printf(walk->arena, "%" PRIx64 ":%" PRIx64, file.device, file.inode);
     return NULL;
 }
 
