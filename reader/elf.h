@@ -92,6 +92,13 @@ struct error *elf_read_dynamic_symbols(struct elf *elf);
 struct error *elf_read_relocations(struct elf *elf, bool (*is_wanted)(const struct section *),
                                    bool dynamic);
 
+/*
+ * In place of `dynamic` above, for a linked host file: only the loader's relocations that apply
+ * to a section that `is_wanted`. Needs no symbols unless the file has no dynamic ones.
+ */
+struct error *elf_read_dynamic_relocations(struct elf *elf,
+                                           bool (*is_wanted)(const struct section *));
+
 static inline bool elf_is_relocatable(const struct elf *elf)
 {
     return elf->header.e_type == ET_REL;

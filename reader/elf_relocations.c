@@ -20,8 +20,25 @@ static struct error *find_symbols(struct elf *elf, const struct section *table,
     return err;
 }
 
+/* Neighbouring entries mostly apply to one section, so the last answer is kept. */
+struct place_filter {
+    bool (*is_wanted)(const struct section *);
+    const struct section *last;
+    bool is_last_wanted;
+};
+
+static bool filter_passes(struct place_filter *filter, const struct elf *elf, uint64_t address)
+{
+    if (!filter->last || address - filter->last->address >= filter->last->size) {
+        filter->last = elf_section_at(elf, address);
+        filter->is_last_wanted = filter->last && filter->is_wanted(filter->last);
+    }
+    return filter->is_last_wanted;
+}
+
+/* `filter` may be NULL. */
 static struct error *read_table(struct elf *elf, const struct section *table, uint64_t base,
-                                relocation_list *relocations)
+                                struct place_filter *filter, relocation_list *relocations)
 {
     size_t entry_size = table->type == SHT_RELA ? sizeof(Elf64_Rela) : sizeof(Elf64_Rel);
     if (table->entry_size != entry_size || table->size % entry_size != 0)
@@ -33,7 +50,8 @@ static struct error *read_table(struct elf *elf, const struct section *table, ui
     if (err)
         return err;
     size_t count = table->size / entry_size;
-    LIST_RESERVE(elf->arena, *relocations, count);
+    if (!filter)
+        LIST_RESERVE(elf->arena, *relocations, count);
     struct cursor c = cursor_at(table->bytes, 0);
     for (size_t i = 0; i < count; i++) {
         struct relocation relocation = {.table = table, .index = (uint32_t)i};
@@ -44,7 +62,8 @@ static struct error *read_table(struct elf *elf, const struct section *table, ui
         if (symbol && symbol >= symbols.count)
             return error_new("entry %zu names symbol %" PRIu64 ", which does not exist", i, symbol);
         relocation.symbol = symbol ? &symbols.items[symbol] : NULL;
-        *LIST_PUSH(elf->arena, *relocations) = relocation;
+        if (!filter || filter_passes(filter, elf, relocation.address))
+            *LIST_PUSH(elf->arena, *relocations) = relocation;
     }
     return NULL;
 }
@@ -53,13 +72,13 @@ static struct error *read_if_wanted(struct elf *elf, const struct section *table
                                     bool (*is_wanted)(const struct section *), bool dynamic)
 {
     if (!elf_is_relocatable(elf) && (table->flags & SHF_ALLOC))
-        return dynamic ? read_table(elf, table, 0, &elf->dynamic_relocations) : NULL;
+        return dynamic ? read_table(elf, table, 0, NULL, &elf->dynamic_relocations) : NULL;
     if (table->info == 0 || table->info >= elf->sections.count)
         return error_new("it applies to section %u, which does not exist", table->info);
     struct section *target = &elf->sections.items[table->info];
     if (!is_wanted || !is_wanted(target))
         return NULL;
-    return read_table(elf, table, elf_is_relocatable(elf) ? target->address : 0,
+    return read_table(elf, table, elf_is_relocatable(elf) ? target->address : 0, NULL,
                       &target->relocations);
 }
 
@@ -71,22 +90,48 @@ static int compare_relocations(const void *left, const void *right)
                                     : compare_u64(a->index, b->index);
 }
 
+/* Tables that share their bytes would take memory out of proportion to the file. */
+static struct error *take_room(uint64_t *room, const struct section *table)
+{
+    if (table->size > *room)
+        return error_new("it overlaps other relocation tables");
+    *room -= table->size;
+    return NULL;
+}
+
 struct error *elf_read_relocations(struct elf *elf, bool (*is_wanted)(const struct section *),
                                    bool dynamic)
 {
-    /* Tables that share their bytes would take memory out of proportion to the file. */
     uint64_t room = elf->bytes.size;
     FOR_EACH (table, elf->sections) {
         if (table->type != SHT_RELA && table->type != SHT_REL)
             continue;
-        struct error *err = table->size > room ? error_new("it overlaps other relocation tables")
-                                               : read_if_wanted(elf, table, is_wanted, dynamic);
+        struct error *err = take_room(&room, table);
+        if (!err)
+            err = read_if_wanted(elf, table, is_wanted, dynamic);
         if (err)
             return error_wrap(err, "%s at offset %#" PRIx64, table->name, table->offset);
-        room -= table->size;
     }
     FOR_EACH (section, elf->sections)
         LIST_SORT(section->relocations, compare_relocations);
+    LIST_SORT(elf->dynamic_relocations, compare_relocations);
+    return NULL;
+}
+
+struct error *elf_read_dynamic_relocations(struct elf *elf,
+                                           bool (*is_wanted)(const struct section *))
+{
+    struct place_filter filter = {.is_wanted = is_wanted};
+    uint64_t room = elf->bytes.size;
+    FOR_EACH (table, elf->sections) {
+        if (table->type != SHT_RELA || !(table->flags & SHF_ALLOC))
+            continue;
+        struct error *err = take_room(&room, table);
+        if (!err)
+            err = read_table(elf, table, 0, &filter, &elf->dynamic_relocations);
+        if (err)
+            return error_wrap(err, "%s at offset %#" PRIx64, table->name, table->offset);
+    }
     LIST_SORT(elf->dynamic_relocations, compare_relocations);
     return NULL;
 }
