@@ -7,6 +7,7 @@
 #include "cli/jobs.h"
 #include "cli/progress.h"
 #include "report/dump.h"
+#include "validate/host.h"
 #include "validate/validate.h"
 
 /* What is left of a unit while it waits for its turn in the report. */
@@ -48,6 +49,7 @@ static bool check_unit(void *context, const struct unit_plan *plan, void *result
 
     struct check check = {&options->check, &outcome->findings, &unit};
     validate_objects(&check);
+    validate_host_names(&check);
     unit_analyse(&unit);
     validate_unit(&check);
 
@@ -97,15 +99,31 @@ static void check_files(const struct analysis *analysis, const struct contents *
     struct report *report = analysis->report;
     FOR_EACH (host, contents->hosts)
         report->has_checked |= (*host)->has_nv_fatbin;
+    struct findings findings = {0};
+    struct check check = {&analysis->options->check, &findings, NULL};
+    validate_hosts(&check, contents->hosts);
+    findings_take(&report->findings, &findings, NO_UNIT);
     dumps_add_files(report->file_dumps, report->dumps, contents);
+}
+
+static void read_hosts(const struct analysis *analysis, host_list hosts)
+{
+    enum grouping grouping = analysis->options->grouping;
+    struct host_options options = {grouping == GROUP_ALL, grouping == GROUP_NONE, false};
+    for (size_t i = 0; i < dump_count; i++)
+        if (dumps[i].of_files == dump_layout)
+            options.wants_layout = analysis->report->dumps >> i & 1;
+    hosts_read(hosts, &options);
 }
 
 static void check_contents(struct analysis *analysis, struct contents *contents)
 {
     struct job_steps steps = {"checking",  sizeof(struct outcome), analysis, check_unit,
                               report_unit, report_passed_over};
+    read_hosts(analysis, contents->hosts);
     jobs_run(contents, analysis->options->grouping, &steps);
     check_files(analysis, contents);
+    hosts_release(contents->hosts);
 }
 
 void analysis_run(const struct options *options, struct inputs *inputs, struct report *report,

@@ -9,6 +9,8 @@ const struct dump dumps[] = {
     {"info", ".amdgpu.info, .stack_sizes and .llvm.callgraph", .of_object = dump_info},
     {"callgraph", "each function's own figures and calls", .of_unit = dump_callgraph},
     {"bundles", "the entries of fat binaries, and totals per target", .of_files = dump_bundles},
+    {"layout", "host files: sections, and the headroom of 32-bit relocations",
+     .of_files = dump_layout},
 };
 
 const size_t dump_count = COUNT_OF(dumps);

@@ -26,6 +26,7 @@ void dumps_add_files(json_t *into, uint32_t chosen, const struct contents *conte
 bool dumps_describe_units(uint32_t chosen);
 
 void dump_bundles(json_t *into, const struct contents *contents);
+void dump_layout(json_t *into, const struct contents *contents);
 void dump_header(json_t *into, const struct code_object *object);
 void dump_metadata(json_t *into, const struct code_object *object);
 void dump_descriptors(json_t *into, const struct code_object *object);

@@ -1,0 +1,49 @@
+/*
+ * The host side of a fat binary: what it registers, and how it is laid out.
+ *
+ * Ownership: the facts own their lists, and borrow names from the host file's bytes.
+ *
+ * Reading never fails and never judges: what cannot be decoded becomes a defect.
+ */
+#pragma once
+
+#include "reader/container/contents.h"
+#include "reader/host/prediction.h"
+#include "reader/host/registration.h"
+
+/* All that the host expects of each image in one place of its file. */
+struct module {
+    uint64_t start; /* a file offset, or a made-up one for a bundle in a kpack */
+    uint64_t size;
+    registration_list registrations;
+    bool is_openmp;
+};
+
+struct host_facts {
+    struct arena arena;
+    uint16_t machine;
+    bool is_relocatable;
+    defect_list defects;
+    wrapper_list wrappers;
+    LIST(struct module) modules; /* sorted by start */
+    struct layout layout;
+    struct prediction *prediction; /* of the link whose first device code this object holds */
+};
+
+struct host_options {
+    bool links_all; /* archive members and objects found by a search too */
+    bool links_none;
+    bool wants_layout; /* predict links that are far from the limit too */
+};
+
+/* Fills each host's `facts`. They stay NULL for a file that is of no concern. */
+void hosts_read(host_list hosts, const struct host_options *options);
+void hosts_release(host_list hosts);
+
+/* What the host file that holds `image` registers for it, or NULL. */
+const struct module *host_module_of(const struct image *image);
+
+/* For the reader's own use. */
+void host_defect(struct host_facts *facts, enum defect_kind kind, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+struct error *modules_read(struct host_facts *facts, struct elf *elf);

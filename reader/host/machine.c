@@ -1,0 +1,317 @@
+#include "reader/host/machine.h"
+
+enum {
+    SLOT_BYTES = 8,
+    LONGEST_STUB = 3, /* instructions: a landing pad, the stub's number, the jump */
+    CALLER_SAVED = 1 << X86_RAX | 1 << X86_RCX | 1 << X86_RDX | 1 << X86_RSI | 1 << X86_RDI |
+                   1 << X86_R8 | 1 << X86_R9 | 1 << X86_R10 | 1 << X86_R11,
+};
+
+static const struct value unknown = {VALUE_UNKNOWN, 0};
+
+/* An instruction's fields, with relocations applied and relative ones made absolute. */
+struct fields {
+    struct value displacement;
+    struct value immediate;
+};
+
+static struct value number(uint64_t bits)
+{
+    return (struct value){VALUE_NUMBER, bits};
+}
+
+static struct value add(struct value a, struct value b)
+{
+    if (a.kind == VALUE_NUMBER && a.bits == 0)
+        return b;
+    if (b.kind == VALUE_NUMBER && b.bits == 0)
+        return a;
+    bool is_known = (a.kind == VALUE_NUMBER || a.kind == VALUE_STACK) && b.kind == VALUE_NUMBER;
+    return is_known ? (struct value){a.kind, a.bits + b.bits} : unknown;
+}
+
+static const symbol_list *imports_of(const struct elf *elf)
+{
+    return elf_is_relocatable(elf) ? &elf->symbols : &elf->dynamic_symbols;
+}
+
+static struct value value_of_symbol(const struct elf *elf, const struct symbol *symbol,
+                                    uint64_t addend)
+{
+    if (!symbol || !symbol_is_undefined(symbol))
+        return number((symbol ? symbol->address : 0) + addend);
+    const symbol_list *imports = imports_of(elf);
+    size_t index = ((uintptr_t)symbol - (uintptr_t)imports->items) / sizeof *symbol;
+    return index < imports->count && addend == 0 ? (struct value){VALUE_IMPORT, index} : unknown;
+}
+
+const char *machine_import_name(const struct machine *machine, struct value import)
+{
+    return imports_of(machine->elf)->items[import.bits].name;
+}
+
+/* Before the link the GOT is taken to lie at address 0. `end` is the instruction's. */
+static struct value relocate(const struct elf *elf, const struct relocation *relocation,
+                             uint64_t end)
+{
+    uint64_t addend = (uint64_t)relocation->addend;
+    switch (relocation->type) {
+    case R_X86_64_PC32:
+    case R_X86_64_PLT32:
+        return value_of_symbol(elf, relocation->symbol, addend + end - relocation->address);
+    case R_X86_64_32:
+    case R_X86_64_32S:
+    case R_X86_64_64:
+    case R_X86_64_GOTOFF64:
+    case R_X86_64_PLTOFF64:
+        return value_of_symbol(elf, relocation->symbol, addend);
+    case R_X86_64_GOTPCREL:
+    case R_X86_64_GOTPCRELX:
+    case R_X86_64_REX_GOTPCRELX:
+    case R_X86_64_GOT64:
+        return relocation->symbol
+                   ? (struct value){VALUE_SLOT, relocation->symbol - elf->symbols.items}
+                   : unknown;
+    case R_X86_64_GOTPC32:
+        return number(addend + end - relocation->address);
+    case R_X86_64_GOTPC64:
+        return number(addend - relocation->address);
+    default:
+        return unknown;
+    }
+}
+
+static void apply_relocations(struct machine *machine, const struct x86_form *form,
+                              struct fields *fields)
+{
+    const relocation_list *relocations = &machine->code->relocations;
+    uint64_t end = machine->address + form->length;
+    for (; machine->next_relocation < relocations->count; machine->next_relocation++) {
+        const struct relocation *relocation = &relocations->items[machine->next_relocation];
+        if (relocation->address >= end)
+            break;
+        bool is_displacement = relocation->address == machine->address + form->displacement.offset;
+        *(is_displacement ? &fields->displacement : &fields->immediate) =
+            relocate(machine->elf, relocation, end);
+    }
+}
+
+static struct value read_field(const uint8_t *code, struct x86_field field, uint64_t end)
+{
+    return number(x86_field_value(code, field) + (field.is_relative ? end : 0));
+}
+
+static struct value address_part(const struct machine *machine, unsigned name)
+{
+    if (name < X86_REGISTER_COUNT)
+        return machine->registers[name];
+    return name == X86_OTHER_REGISTER ? unknown : number(0);
+}
+
+static struct value address_of(const struct machine *machine, const struct x86_operand *operand,
+                               const struct fields *fields)
+{
+    if (operand->kind != X86_IN_MEMORY || operand->scale > 1)
+        return unknown;
+    return add(add(address_part(machine, operand->base), address_part(machine, operand->index)),
+               fields->displacement);
+}
+
+bool section_is_got(const struct section *section)
+{
+    return strncmp(section->name, ".got", 4) == 0;
+}
+
+static struct value load_from_got(const struct elf *elf, uint64_t address)
+{
+    const struct section *section = elf_section_at(elf, address);
+    if (!section || !section_is_got(section))
+        return unknown;
+    const struct relocation *relocation = relocation_at(elf->dynamic_relocations, address);
+    if (relocation)
+        return value_of_symbol(elf, relocation->symbol, (uint64_t)relocation->addend);
+    struct reference stored;
+    bool is_set = elf_read_pointer(elf, section, address - section->address, &stored);
+    return is_set ? number(stored.address) : unknown;
+}
+
+static struct value load(const struct machine *machine, struct value address)
+{
+    const struct elf *elf = machine->elf;
+    if (address.kind == VALUE_SLOT)
+        return value_of_symbol(elf, &elf->symbols.items[address.bits], 0);
+    if (address.kind == VALUE_STACK)
+        return address.bits % SLOT_BYTES == 0 && address.bits / SLOT_BYTES < MACHINE_STACK_SLOTS
+                   ? machine->stack[address.bits / SLOT_BYTES]
+                   : unknown;
+    if (address.kind != VALUE_NUMBER)
+        return unknown;
+    return address.bits == machine->handle_address ? machine->handle
+                                                   : load_from_got(elf, address.bits);
+}
+
+static void store(struct machine *machine, struct value address, uint64_t size, struct value value)
+{
+    if (address.kind == VALUE_NUMBER &&
+        (value.kind == VALUE_HANDLE || address.bits == machine->handle_address)) {
+        machine->handle_address = address.bits;
+        machine->handle = value;
+    }
+    if (address.kind != VALUE_STACK)
+        return;
+    bool fills_slot = size == SLOT_BYTES && address.bits % SLOT_BYTES == 0;
+    for (uint64_t slot = address.bits / SLOT_BYTES;
+         slot < MACHINE_STACK_SLOTS && slot * SLOT_BYTES < address.bits + size; slot++)
+        machine->stack[slot] = fills_slot ? value : unknown;
+}
+
+static struct value read_operand(const struct machine *machine, const struct x86_operand *operand,
+                                 const struct fields *fields)
+{
+    switch (operand->kind) {
+    case X86_IN_REGISTER:
+        return machine->registers[operand->base];
+    case X86_IMMEDIATE:
+        return fields->immediate;
+    case X86_IN_MEMORY:
+        return operand->size == SLOT_BYTES ? load(machine, address_of(machine, operand, fields))
+                                           : unknown;
+    default:
+        return unknown;
+    }
+}
+
+static void forget_registers(struct machine *machine, unsigned mask)
+{
+    for (; mask; mask &= mask - 1)
+        machine->registers[__builtin_ctz(mask)] = unknown;
+}
+
+/* A made-up address is wider than the 32 bits that it will have after the link. */
+static struct value narrow(const struct machine *machine, struct value value)
+{
+    if (value.kind != VALUE_NUMBER)
+        return value.kind == VALUE_IMPORT ? value : unknown;
+    bool is_made_up = elf_is_relocatable(machine->elf) && (int64_t)value.bits > 0;
+    return is_made_up ? value : number((uint32_t)value.bits);
+}
+
+static void write_first(struct machine *machine, const struct x86_form *form,
+                        const struct fields *fields, struct value value)
+{
+    const struct x86_operand *operand = &form->first;
+    if (operand->kind == X86_IN_REGISTER)
+        machine->registers[operand->base] = operand->size == 8 ? value : narrow(machine, value);
+    else if (operand->kind == X86_IN_MEMORY)
+        store(machine, address_of(machine, operand, fields), operand->size, value);
+    else
+        forget_registers(machine, form->written_registers);
+}
+
+void machine_push(struct machine *machine, struct value value)
+{
+    struct value *top = &machine->registers[X86_RSP];
+    *top = add(*top, number(-(uint64_t)SLOT_BYTES));
+    store(machine, *top, SLOT_BYTES, value);
+}
+
+struct value machine_pop(struct machine *machine)
+{
+    struct value top = machine->registers[X86_RSP];
+    machine->registers[X86_RSP] = add(top, number(SLOT_BYTES));
+    return load(machine, top);
+}
+
+static struct value result_of(struct machine *machine, const struct x86_form *form,
+                              const struct fields *fields)
+{
+    if (form->operation == X86_LOAD_ADDRESS)
+        return address_of(machine, &form->second, fields);
+    if (form->operation == X86_CLEAR)
+        return number(0);
+    if (form->operation == X86_POP)
+        return machine_pop(machine);
+    struct value source = read_operand(machine, &form->second, fields);
+    if (form->operation == X86_MOVE)
+        return source;
+    if (form->operation == X86_SUBTRACT)
+        source = source.kind == VALUE_NUMBER ? number(-source.bits) : unknown;
+    return add(read_operand(machine, &form->first, fields), source);
+}
+
+static enum event run(struct machine *machine, const struct x86_form *form,
+                      const struct fields *fields, struct value *target)
+{
+    switch (form->operation) {
+    case X86_OTHER:
+        if (form->writes_first)
+            write_first(machine, form, fields, unknown);
+        forget_registers(machine, form->written_registers);
+        return EVENT_NONE;
+    case X86_PUSH:
+        machine_push(machine, read_operand(machine, &form->first, fields));
+        return EVENT_NONE;
+    case X86_CALL:
+    case X86_JUMP:
+        *target = read_operand(machine, &form->first, fields);
+        return form->operation == X86_CALL ? EVENT_CALL : EVENT_JUMP;
+    case X86_RETURN:
+        return EVENT_RETURN;
+    case X86_TRAP:
+        return EVENT_LOST;
+    default:
+        write_first(machine, form, fields, result_of(machine, form, fields));
+        return EVENT_NONE;
+    }
+}
+
+enum event machine_step(struct machine *machine, struct value *target)
+{
+    struct bytes code = bytes_from(machine->code->bytes, machine->address - machine->code->address);
+    const struct x86_form *form = x86_decode(machine->decoder, code);
+    if (!form)
+        return EVENT_LOST;
+    uint64_t end = machine->address + form->length;
+    struct fields fields = {read_field(code.data, form->displacement, end),
+                            read_field(code.data, form->immediate, end)};
+    if (elf_is_relocatable(machine->elf))
+        apply_relocations(machine, form, &fields);
+    machine->address = end;
+    return run(machine, form, &fields, target);
+}
+
+bool machine_go_to(struct machine *machine, uint64_t address)
+{
+    machine->code = elf_section_at(machine->elf, address);
+    if (!section_is_code(machine->code))
+        return false;
+    machine->address = address;
+    machine->next_relocation = LIST_LOWER_BOUND(machine->code->relocations, address, address);
+    return true;
+}
+
+bool machine_start(struct machine *machine, uint64_t address)
+{
+    *machine = (struct machine){.elf = machine->elf, .decoder = machine->decoder};
+    machine->registers[X86_RSP] = (struct value){VALUE_STACK, MACHINE_STACK_SLOTS * SLOT_BYTES};
+    return machine_go_to(machine, address);
+}
+
+void machine_skip_call(struct machine *machine, struct value result)
+{
+    forget_registers(machine, CALLER_SAVED);
+    machine->registers[X86_RAX] = result;
+}
+
+struct value machine_look_through_stub(const struct machine *machine, uint64_t address)
+{
+    const struct section *section = elf_section_at(machine->elf, address);
+    struct machine stub = {.elf = machine->elf, .decoder = machine->decoder};
+    if (!section || strncmp(section->name, ".plt", 4) != 0 || !machine_start(&stub, address))
+        return number(address);
+    struct value target = unknown;
+    enum event event = EVENT_NONE;
+    for (size_t i = 0; i < LONGEST_STUB && event == EVENT_NONE; i++)
+        event = machine_step(&stub, &target);
+    return event == EVENT_JUMP ? target : unknown;
+}

@@ -1,0 +1,106 @@
+/*
+ * What a host file tells the offload runtime at start-up: where its device code lies, and which
+ * kernels and variables to expect there.
+ *
+ * Ownership: names point into the host file's bytes; the lists live in the arena that is given.
+ */
+#pragma once
+
+#include "reader/elf.h"
+
+enum registration_kind {
+    REGISTERED_KERNEL,
+    REGISTERED_VARIABLE,
+    REGISTERED_MANAGED, /* the device holds a pointer under this name */
+    REGISTERED_TEXTURE, /* or a surface; the host states no size */
+};
+
+struct registration {
+    struct bytes name; /* the device's symbol; a NUL follows it */
+    uint64_t size;     /* 0 when the host states none */
+    enum registration_kind kind;
+};
+
+typedef LIST(struct registration) registration_list;
+
+enum {
+    WRAPPER_SIZE = 24,
+    WRAPPER_MAGIC = 0x48495046,
+    WRAPPER_KPACK_MAGIC = 0x4b504948,
+    WRAPPER_VERSION = 1,
+};
+
+enum wrapper_target {
+    TARGET_NULL,
+    TARGET_UNDEFINED, /* a symbol that another file must define */
+    TARGET_NOT_IN_FILE,
+    TARGET_OTHER_BYTES,
+    TARGET_DEVICE_CODE,
+};
+
+/* One record of .hipFatBinSegment. */
+struct wrapper {
+    uint64_t address;
+    const char *place; /* the same in words */
+    uint64_t alignment;
+    bool is_cut_short;
+    uint32_t magic;
+    uint32_t version;
+    uint64_t kpack_index;
+
+    enum wrapper_target target;
+    const char *target_place; /* the symbol or the address */
+    uint64_t target_offset;   /* in the file */
+    uint64_t target_alignment;
+
+    bool is_registered; /* a constructor was seen to hand it to the runtime */
+    bool is_read_in_part;
+    registration_list registrations; /* by calls */
+    struct entry_table *table;       /* that its constructor goes through, or NULL */
+};
+
+/* Sorted by address. */
+typedef LIST(struct wrapper) wrapper_list;
+
+/* A section of offload entries. */
+struct entry_table {
+    uint64_t address;
+    const struct section *section;
+    registration_list hip;
+    registration_list openmp;
+    size_t unread; /* entries that could not be decoded */
+};
+
+/* Sorted by address. */
+typedef LIST(struct entry_table) entry_table_list;
+
+bool section_holds_wrappers(const struct section *section);
+bool section_holds_entries(const struct section *section);
+bool section_holds_constructors(const struct section *section);
+
+/* The functions below need the relocations of the sections that they read. */
+
+wrapper_list wrappers_read(const struct elf *elf, struct arena *arena);
+
+entry_table_list entry_tables_read(const struct elf *elf, struct arena *arena);
+
+/* The table that starts at `address`, or NULL. */
+struct entry_table *entry_table_at(entry_table_list tables, uint64_t address);
+
+/* A __tgt_device_image: a part of the file, and the table that goes with it. */
+struct openmp_image {
+    struct bytes bytes;
+    const struct entry_table *table;
+};
+
+typedef LIST(struct openmp_image) openmp_image_list;
+
+openmp_image_list openmp_images_read(const struct elf *elf, entry_table_list tables,
+                                     struct arena *arena);
+
+/* Runs the constructors of an x86-64 file, and adds what they register to the wrappers. */
+void constructors_read(struct elf *elf, wrapper_list wrappers, entry_table_list tables,
+                       struct arena *arena);
+
+/* The string at `address`. False when it is empty, or its section ends first. */
+bool registration_read_name(const struct elf *elf, uint64_t address, struct bytes *name);

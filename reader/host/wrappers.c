@@ -1,0 +1,95 @@
+/* .hipFatBinSegment: the records through which the HIP runtime finds device code. */
+#include "base/numbers.h"
+#include "reader/host/registration.h"
+
+enum { POINTER_OFFSET = 8, WORD = 8, PAGE = 4096 };
+
+bool section_holds_wrappers(const struct section *section)
+{
+    return strcmp(section->name, ".hipFatBinSegment") == 0 && section->bytes.size;
+}
+
+static bool starts_device_code(struct bytes bytes)
+{
+    return bytes_start_with(bytes, BYTES_LITERAL("__CLANG_OFFLOAD_BUNDLE__")) ||
+           bytes_start_with(bytes, BYTES_LITERAL("CCOB")) ||
+           bytes_start_with(bytes, BYTES_LITERAL("\x10\xff\x10\xad")) ||
+           bytes_start_with(bytes, BYTES_LITERAL(ELFMAG));
+}
+
+/* What will hold wherever the section is placed. */
+static uint64_t alignment_at(const struct elf *elf, const struct section *section, uint64_t address)
+{
+    uint64_t bits = address | (elf_is_relocatable(elf) ? max_u64(section->alignment, 1) : PAGE);
+    return bits & -bits;
+}
+
+static void read_target(const struct elf *elf, struct reference target, struct wrapper *wrapper,
+                        struct arena *arena)
+{
+    if (target.symbol && symbol_is_undefined(target.symbol)) {
+        wrapper->target = TARGET_UNDEFINED;
+        wrapper->target_place = target.symbol->name;
+        return;
+    }
+    wrapper->target_place = elf_describe_address(elf, target.address, arena);
+    struct bytes bytes = elf_bytes_at(elf, target.address);
+    if (bytes.size == 0) {
+        wrapper->target = TARGET_NOT_IN_FILE;
+        return;
+    }
+    wrapper->target = starts_device_code(bytes) ? TARGET_DEVICE_CODE : TARGET_OTHER_BYTES;
+    wrapper->target_offset = elf_offset_of(elf, bytes.data);
+    wrapper->target_alignment =
+        alignment_at(elf, elf_section_at(elf, target.address), target.address);
+}
+
+static struct wrapper read_wrapper(const struct elf *elf, const struct section *section,
+                                   uint64_t offset, struct arena *arena)
+{
+    struct cursor c = cursor_at(section->bytes, offset);
+    struct wrapper wrapper = {
+        .address = section->address + offset,
+        .place = elf_describe_address(elf, section->address + offset, arena),
+        .alignment = alignment_at(elf, section, section->address + offset),
+    };
+    wrapper.magic = (uint32_t)cursor_le(&c, 4);
+    wrapper.version = (uint32_t)cursor_le(&c, 4);
+    cursor_take(&c, WORD);
+    wrapper.kpack_index = cursor_le(&c, WORD);
+    wrapper.is_cut_short = c.overrun;
+    struct reference target;
+    if (elf_read_pointer(elf, section, offset + POINTER_OFFSET, &target))
+        read_target(elf, target, &wrapper, arena);
+    return wrapper;
+}
+
+/* A linker fills gaps with zeros. Zeros that a pointer follows are a wrapper's lost magic. */
+static bool is_padding(const struct elf *elf, const struct section *section, uint64_t offset)
+{
+    struct cursor c = cursor_at(section->bytes, offset);
+    struct reference next;
+    return cursor_le(&c, WORD) == 0 && !c.overrun &&
+           !(elf_read_pointer(elf, section, offset + POINTER_OFFSET, &next) &&
+             elf_section_at(elf, next.address));
+}
+
+wrapper_list wrappers_read(const struct elf *elf, struct arena *arena)
+{
+    wrapper_list wrappers = {0};
+    /* Sections that share their bytes would take memory out of proportion to the file. */
+    uint64_t room = elf->bytes.size;
+    FOR_EACH (entry, elf->by_address) {
+        const struct section *section = *entry;
+        if (!section_holds_wrappers(section) || section->size > room)
+            continue;
+        room -= section->size;
+        for (uint64_t offset = 0; offset < section->size;) {
+            bool is_gap = is_padding(elf, section, offset);
+            if (!is_gap)
+                *LIST_PUSH(arena, wrappers) = read_wrapper(elf, section, offset, arena);
+            offset += is_gap ? WORD : WRAPPER_SIZE;
+        }
+    }
+    return wrappers;
+}
