@@ -253,6 +253,7 @@ static enum event run(struct machine *machine, const struct x86_form *form,
         return EVENT_NONE;
     case X86_CALL:
     case X86_JUMP:
+    case X86_JUMP_IF_EQUAL:
         *target = read_operand(machine, &form->first, fields);
         return form->operation == X86_CALL ? EVENT_CALL : EVENT_JUMP;
     case X86_RETURN:

@@ -1,8 +1,9 @@
 /*
  * Follows one path through x86-64 code, and keeps the numbers and addresses that it can know.
  *
- * Conditional jumps are not taken. Of memory it knows the GOT, what the path put on the stack, and
- * the last variable that was given a handle. All else is unknown, never guessed.
+ * Every comparison is taken to come out equal, as when a constructor tests a handle that is still
+ * null. Of memory it knows the GOT, what the path put on the stack, and the last variable that was
+ * given a handle. All else is unknown, never guessed.
  */
 #pragma once
 

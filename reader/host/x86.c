@@ -87,6 +87,8 @@ static enum x86_operation operation_of(ZydisMnemonic mnemonic, const struct x86_
         return X86_CALL;
     case ZYDIS_MNEMONIC_JMP:
         return X86_JUMP;
+    case ZYDIS_MNEMONIC_JZ:
+        return X86_JUMP_IF_EQUAL;
     case ZYDIS_MNEMONIC_RET:
         return X86_RETURN;
     case ZYDIS_MNEMONIC_UD2:

@@ -29,7 +29,7 @@ enum x86_register {
 };
 
 enum x86_operation {
-    X86_OTHER, /* conditional jumps too */
+    X86_OTHER, /* most conditional jumps too */
     X86_MOVE,
     X86_LOAD_ADDRESS,
     X86_ADD,
@@ -39,6 +39,7 @@ enum x86_operation {
     X86_POP,
     X86_CALL,
     X86_JUMP,
+    X86_JUMP_IF_EQUAL,
     X86_RETURN,
     X86_TRAP,
 };
