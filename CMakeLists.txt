@@ -33,6 +33,8 @@ add_custom_command(
     DEPENDS ${spec_chapters} cmake/embed_rules.cmake
     COMMENT "Deriving the rule table from the specification")
 
+include(cmake/embed_page.cmake)
+
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
      base/*.c reader/*.c callgraph/*.c validate/*.c finalize/*.c report/*.c)
 add_library(wavecheck_core STATIC ${core_sources} ${generated}/rule_rows.inc)

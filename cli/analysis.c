@@ -44,7 +44,7 @@ static bool check_unit(void *context, const struct unit_plan *plan, void *result
     struct outcome *outcome = result;
     SCOPED(unit_release) struct unit unit;
     unit_load(&unit, plan, &options->read);
-    if (!filter_keeps_unit(options->targets, &unit))
+    if (!filter_keeps_target(options->targets, unit.target_id))
         return false;
 
     struct check check = {&options->check, &outcome->findings, &unit};

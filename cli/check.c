@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/output_file.h"
 #include "cli/analysis.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
@@ -13,14 +12,6 @@ static bool wants_color(const struct options *options, FILE *out)
         return options->color == COLOR_ALWAYS;
     const char *no_color = getenv("NO_COLOR");
     return isatty(fileno(out)) && !(no_color && *no_color);
-}
-
-static struct error *open_report(struct output_file *file, const struct options *options)
-{
-    FOR_EACH (path, options->operands)
-        if (options->output && output_file_would_replace(options->output, *path))
-            return error_new("%s: the report would overwrite an input", options->output);
-    return output_file_open(file, options->output);
 }
 
 /* A misspelt filter, or a run that checked nothing, must not look like a clean run. */
@@ -42,6 +33,13 @@ static enum exit_status judge(const struct options *options, const struct findin
     return EXIT_CLEAN;
 }
 
+/* An exit status of 1 must come with its reasons, also where the report cannot hold them. */
+static void print_findings_aside(const struct report *report)
+{
+    struct report aside = {.findings = report->findings, .is_quiet = true};
+    text_format.end(stderr, &aside);
+}
+
 enum exit_status command_check(const struct options *options)
 {
     if (!options->is_quiet)
@@ -55,12 +53,15 @@ enum exit_status command_check(const struct options *options)
     if (err)
         return complain(err);
 
+    bool has_table = options->wants_resources || options->format->needs_table;
     struct report report = {.format = options->format,
                             .dumps = options->dumps,
-                            .selection = options->wants_resources ? &options->selection : NULL,
+                            .selection = has_table ? &options->selection : NULL,
                             .has_color = wants_color(options, file.stream),
                             .is_quiet = options->is_quiet};
     analysis_run(options, &inputs, &report, file.stream);
+    if (options->format->omits_findings)
+        print_findings_aside(&report);
     enum exit_status status = inputs.has_trouble ? EXIT_TROUBLE : judge(options, &report.findings);
     findings_release(&report.findings);
     err = output_file_commit(&file);

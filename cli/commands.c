@@ -6,6 +6,7 @@
 const struct command commands[] = {
     {"check", "PATH...", "compare each kernel's needs with its grant (default)", command_check},
     {"explain", "[RULE]", "print a rule's text, or list the rules", command_explain},
+    {"diff", "OLD NEW", "compare two builds or saved JSON reports", command_diff},
     {0},
 };
 
@@ -33,4 +34,12 @@ enum exit_status finish_standard_output(void)
 {
     bool is_lost = fflush(stdout) != 0 || ferror(stdout);
     return complain(is_lost ? error_from_errno("standard output") : NULL);
+}
+
+struct error *open_report(struct output_file *file, const struct options *options)
+{
+    FOR_EACH (path, options->operands)
+        if (options->output && output_file_would_replace(options->output, *path))
+            return error_new("%s: the report would overwrite an input", options->output);
+    return output_file_open(file, options->output);
 }

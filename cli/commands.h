@@ -1,6 +1,7 @@
 /* The subcommands. */
 #pragma once
 
+#include "base/output_file.h"
 #include "cli/options.h"
 
 struct command {
@@ -16,10 +17,14 @@ extern const struct command commands[];
 const struct command *command_named(const char *name);
 
 enum exit_status command_check(const struct options *options);
+enum exit_status command_diff(const struct options *options);
 enum exit_status command_explain(const struct options *options);
 
 /* Prints `err` on standard error and frees it. Returns EXIT_TROUBLE, or EXIT_CLEAN for NULL. */
 enum exit_status complain(struct error *err);
+
+/* Opens what -o names, or standard output. It refuses to replace one of the operands. */
+struct error *open_report(struct output_file *file, const struct options *options);
 
 /* Flushes standard output, and complains if any of it was lost. */
 enum exit_status finish_standard_output(void);

@@ -34,10 +34,10 @@ static bool is_wanted_target(const char *wanted, const char *id)
     return true;
 }
 
-bool filter_keeps_unit(string_list targets, const struct unit *unit)
+bool filter_keeps_target(string_list targets, const char *id)
 {
     FOR_EACH (target, targets)
-        if (is_wanted_target(*target, unit->target_id))
+        if (is_wanted_target(*target, id))
             return true;
     return targets.count == 0;
 }

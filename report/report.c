@@ -1,10 +1,11 @@
 #include "report/report.h"
 
 #include "base/numbers.h"
+#include "base/text.h"
 
 static const struct format *const formats[] = {
-    &text_format,
-    &json_format,
+    &text_format, &json_format, &sarif_format, &markdown_format,
+    &csv_format,  &dot_format,  &html_format,
 };
 
 const struct format *format_named(const char *name)
@@ -21,4 +22,24 @@ const char *format_names(struct arena *arena)
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         *LIST_PUSH(arena, names) = formats[i]->name;
     return string_list_join(arena, names, "|", names.count);
+}
+
+static const char *counted(struct arena *arena, size_t count, const char *noun)
+{
+    return arena_printf(arena, "%zu %s%s", count, noun, text_plural(count));
+}
+
+const char *report_summarize(const struct report *report, struct arena *arena)
+{
+    static const enum severity order[] = {SEVERITY_ERROR, SEVERITY_WARNING};
+    string_list parts = {0};
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
+        size_t count = findings_count(&report->findings, order[i]);
+        if (count)
+            *LIST_PUSH(arena, parts) = counted(arena, count, severity_name(order[i]));
+    }
+    return arena_printf(
+        arena, "%s in %s, %s",
+        parts.count ? string_list_join(arena, parts, " and ", parts.count) : "no findings",
+        counted(arena, report->kernel_count, "kernel"), counted(arena, report->unit_count, "unit"));
 }

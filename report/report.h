@@ -41,10 +41,23 @@ struct format {
     const char *between_units;
     void (*end)(FILE *out, struct report *report);
     enum located located; /* these findings have their locations by end(), not in unit() */
+    bool needs_table;     /* it reads report->table, so the report needs a selection */
+    bool omits_findings;  /* it has no place for them */
 };
 
 extern const struct format text_format;
 extern const struct format json_format;
+extern const struct format sarif_format;
+extern const struct format markdown_format;
+extern const struct format csv_format;
+extern const struct format dot_format;
+extern const struct format html_format;
+
+/* The version of the JSON report; docs/report.schema.json describes it. */
+enum { REPORT_SCHEMA = 1 };
+
+/* "1 error and 2 warnings in 3 kernels, 1 unit". */
+const char *report_summarize(const struct report *report, struct arena *arena);
 
 /* NULL for an unknown name. */
 const struct format *format_named(const char *name);

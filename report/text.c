@@ -103,19 +103,6 @@ static void print_problem(struct printer *printer, const struct problem *problem
     }
 }
 
-static void print_summary(FILE *out, const struct report *report)
-{
-    size_t errors = findings_count(&report->findings, SEVERITY_ERROR);
-    size_t warnings = findings_count(&report->findings, SEVERITY_WARNING);
-    if (errors)
-        fprintf(out, "%zu error%s%s", errors, text_plural(errors), warnings ? " and " : "");
-    if (warnings)
-        fprintf(out, "%zu warning%s", warnings, text_plural(warnings));
-    fprintf(out, "%s in %zu kernel%s, %zu unit%s\n", errors || warnings ? "" : "no findings",
-            report->kernel_count, text_plural(report->kernel_count), report->unit_count,
-            text_plural(report->unit_count));
-}
-
 static void print_dumps(FILE *out, const struct report *report, struct unit *unit,
                         const struct findings *findings)
 {
@@ -143,7 +130,7 @@ static void print_findings(FILE *out, struct report *report)
     if (report->unlocated)
         fputs("note: some source lines were not read, to save time; see --source-lines\n", out);
     if (!report->is_quiet)
-        print_summary(out, report);
+        fprintf(out, "%s\n", report_summarize(report, &printer.arena));
     arena_release(&printer.arena);
 }
 

@@ -2,8 +2,6 @@
 #include "callgraph/witness.h"
 #include "report/dump.h"
 
-enum { SCHEMA_VERSION = 1 };
-
 json_t *value_figures(const struct figures *figures)
 {
     json_t *value = json_object();
@@ -116,7 +114,7 @@ static json_t *describe_finding(const struct finding *finding)
 static void write_beginning(FILE *out, struct report *report)
 {
     (void)report;
-    fprintf(out, "{\"schema\": %d,\n\"units\": [", SCHEMA_VERSION);
+    fprintf(out, "{\"schema\": %d,\n\"units\": [", REPORT_SCHEMA);
 }
 
 static void write_unit(FILE *out, const struct report *report, struct unit *unit,
@@ -170,5 +168,9 @@ static void write_end(FILE *out, struct report *report)
     fputs("}\n", out);
 }
 
-const struct format json_format = {"json", write_beginning, write_unit,
-                                   ",",    write_end,       LOCATES_FINDINGS};
+const struct format json_format = {.name = "json",
+                                   .begin = write_beginning,
+                                   .unit = write_unit,
+                                   .between_units = ",",
+                                   .end = write_end,
+                                   .located = LOCATES_FINDINGS};

@@ -1,0 +1,127 @@
+/* `wavecheck diff`. */
+#include "report/diff/diff.h"
+
+#include <sys/stat.h>
+
+#include "base/input_file.h"
+#include "base/parallel.h"
+#include "cli/analysis.h"
+#include "cli/commands.h"
+#include "cli/filter.h"
+
+struct side {
+    const char *path;
+    struct input_file saved; /* open while it is a JSON report that waits to be read */
+    struct snapshot snapshot;
+    struct error *err;
+};
+
+/* A pipe can be read only once, so it must hold a saved report. */
+static void open_if_saved(struct side *side)
+{
+    struct stat status = {0};
+    bool is_there = strcmp(side->path, "-") != 0 && stat(side->path, &status) == 0;
+    if (is_there && S_ISDIR(status.st_mode))
+        return;
+    side->err = input_file_open(&side->saved, side->path);
+    if (side->err || snapshot_is_json(side->saved.bytes))
+        return;
+    input_file_close(&side->saved);
+    if (!S_ISREG(status.st_mode))
+        side->err = error_new("%s: a stream must hold a JSON report", side->path);
+}
+
+static void read_if_saved(void *sides, size_t index)
+{
+    struct side *side = (struct side *)sides + index;
+    if (side->saved.bytes.size)
+        side->err = error_wrap(snapshot_read(&side->snapshot, side->saved.bytes), "%s", side->path);
+}
+
+static enum exit_status analyse(const struct options *options, struct side *side)
+{
+    static const struct row_selection every_row;
+    SCOPED(inputs_release) struct inputs inputs;
+    inputs_open(&inputs, (string_list){&side->path, 1, 1});
+    if (!inputs_hold_work(&inputs))
+        return EXIT_TROUBLE;
+    struct report report = {
+        .format = &snapshot_format, .selection = &every_row, .context = &side->snapshot};
+    analysis_run(options, &inputs, &report, stdout);
+    findings_release(&report.findings);
+    if (!report.has_checked)
+        return complain(error_new("%s: holds no AMDGPU machine code to compare", side->path));
+    return inputs.has_trouble ? EXIT_TROUBLE : EXIT_CLEAN;
+}
+
+static bool is_wanted(const struct options *options, const char *symbol, const char *target)
+{
+    return (!*target || filter_keeps_target(options->targets, target)) &&
+           (!*symbol || options->kernel_globs.count == 0 ||
+            filter_keeps_name(options->kernel_globs, symbol));
+}
+
+static void apply_filters(const struct options *options, struct snapshot *snapshot)
+{
+    size_t kept = 0;
+    FOR_EACH (row, snapshot->table.rows)
+        if (is_wanted(options, (*row)->kernel, (*row)->target))
+            snapshot->table.rows.items[kept++] = *row;
+    snapshot->table.rows.count = kept;
+    kept = 0;
+    FOR_EACH (error, snapshot->errors)
+        if (is_wanted(options, error->symbol, error->target))
+            snapshot->errors.items[kept++] = *error;
+    snapshot->errors.count = kept;
+}
+
+static enum exit_status load(const struct options *options, struct side *sides)
+{
+    open_if_saved(&sides[0]);
+    open_if_saved(&sides[1]);
+    parallel_for(2, read_if_saved, sides);
+    bool has_trouble = false;
+    for (struct side *side = sides; side < sides + 2; side++) {
+        if (side->err || !side->saved.bytes.size)
+            has_trouble |= (side->err ? complain(side->err) : analyse(options, side)) != EXIT_CLEAN;
+        input_file_close(&side->saved);
+        apply_filters(options, &side->snapshot);
+    }
+    bool is_filtered = options->kernel_globs.count || options->targets.count;
+    if (!has_trouble && is_filtered &&
+        sides[0].snapshot.table.rows.count + sides[1].snapshot.table.rows.count == 0)
+        return complain(error_new("no kernel matches --kernel and --target"));
+    return has_trouble ? EXIT_TROUBLE : EXIT_CLEAN;
+}
+
+static enum exit_status compare(const struct options *options, const struct side *sides)
+{
+    SCOPED(output_file_release) struct output_file file = {0};
+    struct error *err = open_report(&file, options);
+    if (err)
+        return complain(err);
+    SCOPED(diff_release) struct diff diff;
+    diff_compare(&diff, &sides[0].snapshot, &sides[1].snapshot);
+    diff_writer_for(options->format)(file.stream, &diff);
+    err = output_file_commit(&file);
+    if (err)
+        return complain(err);
+    return diff_regression_count(&diff) ? EXIT_FINDINGS : EXIT_CLEAN;
+}
+
+enum exit_status command_diff(const struct options *options)
+{
+    if (options->operands.count != 2)
+        return complain(error_new("diff takes two paths, OLD and NEW"));
+    if (!diff_writer_for(options->format))
+        return complain(
+            error_new("diff writes text, markdown or json, not %s", options->format->name));
+    struct side sides[] = {{.path = options->operands.items[0]},
+                           {.path = options->operands.items[1]}};
+    enum exit_status status = load(options, sides);
+    if (status == EXIT_CLEAN)
+        status = compare(options, sides);
+    snapshot_release(&sides[0].snapshot);
+    snapshot_release(&sides[1].snapshot);
+    return status;
+}

@@ -1,0 +1,23 @@
+/* Which kernel of the new build is which of the old. */
+#pragma once
+
+#include "base/name_map.h"
+#include "report/diff/snapshot.h"
+
+struct pairing {
+    struct arena *arena;
+    const struct snapshot *old;
+    const struct snapshot *new;
+    const struct table_row **partners; /* by old row; NULL when it has none */
+    bool *is_taken;                    /* by new row */
+    struct name_map successors;        /* see pairing_successor() */
+};
+
+struct pairing pairing_make(struct arena *arena, const struct snapshot *old,
+                            const struct snapshot *new);
+
+/* The new build's target that serves the GPUs of an old one. NULL when some GPU is lost. */
+const char *pairing_successor(const struct pairing *pairing, const char *old_target);
+
+/* The name without what a compiler adds to make it unique, which changes between builds. */
+const char *pairing_stem(struct arena *arena, const char *symbol);

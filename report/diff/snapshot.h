@@ -1,0 +1,28 @@
+/* What `diff` knows of one build, from its binaries or from a saved JSON report. */
+#pragma once
+
+#include "base/error.h"
+#include "report/report.h"
+
+struct known_error {
+    const char *rule;
+    const char *target; /* "" when it has none, as for `symbol` */
+    const char *symbol;
+    const char *message;
+};
+
+/* It owns its strings. */
+struct snapshot {
+    struct resource_table table;
+    LIST(struct known_error) errors;
+};
+
+/* Writes nothing, and fills the snapshot that is the report's `context`. */
+extern const struct format snapshot_format;
+
+bool snapshot_is_json(struct bytes bytes);
+
+/* Reads a report that `--format=json` wrote, however it has been laid out since. */
+struct error *snapshot_read(struct snapshot *snapshot, struct bytes json);
+
+void snapshot_release(struct snapshot *snapshot);

@@ -1,0 +1,133 @@
+/* A summary for a pull request: the problems, then the kernels nearest to their limits. */
+#include "report/formats/markdown.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "report/problems.h"
+#include "report/report.h"
+
+enum { LONGEST_TEXT = 600, LONGEST_NAME = 160, MOST_BYTES_OF_PROBLEMS = 40000 };
+
+static bool is_markup(const char *text, const char *c)
+{
+    /* An underscore inside a word is no emphasis. */
+    if (*c == '_')
+        return c == text || !isalnum((unsigned char)c[-1]) || !isalnum((unsigned char)c[1]);
+    return strchr("\\`*[]|~$#!<>&@", *c) != NULL;
+}
+
+static const char *escape(struct arena *arena, const char *raw, size_t longest)
+{
+    const char *text = text_printable(arena, bytes_of_string(raw));
+    char *result = arena_alloc(arena, longest + sizeof "…" + 4, sizeof "&#000;");
+    char *end = result;
+    const char *c = text;
+    for (; *c && ((size_t)(c - text) < longest || (*c & 0xc0) == 0x80); c++) {
+        if (!is_markup(text, c))
+            *end++ = *c;
+        else
+            end += sprintf(end, strchr("<>&@", *c) ? "&#%d;" : "\\%c", *c);
+    }
+    stpcpy(end, *c ? "…" : "");
+    return result;
+}
+
+const char *markdown_text(struct arena *arena, const char *text)
+{
+    return escape(arena, text, LONGEST_TEXT);
+}
+
+const char *markdown_name(struct arena *arena, const char *symbol)
+{
+    return escape(arena, text_demangle(arena, symbol), LONGEST_NAME);
+}
+
+/* Returns the number of bytes written. */
+static int write_problem(FILE *out, const struct problem *problem, struct arena *arena)
+{
+    const struct finding *finding = problem->first;
+    const char *place = finding->location ? arena_printf(arena, "%s:%u", finding->location->file,
+                                                         finding->location->line)
+                                          : finding->object;
+    int size = fprintf(out, "- **%s** `%s` in %s%s%s: %s\n", severity_name(finding->severity),
+                       rules[finding->rule].name, markdown_text(arena, place),
+                       finding->target ? " on " : "", finding->target ? finding->target : "",
+                       markdown_text(arena, finding->message));
+    string_list names = {0};
+    FOR_EACH (step, finding->chain.steps) {
+        if (finding->chain.omitted && names.count == finding->chain.omitted_after)
+            *LIST_PUSH(arena, names) = "…";
+        *LIST_PUSH(arena, names) = markdown_name(arena, step->function);
+    }
+    const char *others = problem_describe_others(problem, arena);
+    if (names.count)
+        size += fprintf(out, "  - Chain: %s\n", string_list_join(arena, names, " → ", SIZE_MAX));
+    if (others)
+        size += fprintf(out, "  - %s\n", markdown_text(arena, others));
+    if (finding->fix)
+        size += fprintf(out, "  - Fix: %s\n", markdown_text(arena, finding->fix));
+    return size;
+}
+
+static void write_problems(FILE *out, const struct findings *findings, struct arena *arena)
+{
+    static const enum severity order[] = {SEVERITY_ERROR, SEVERITY_WARNING};
+    problem_list problems = problems_of(findings, arena);
+    size_t shown = 0;
+    int size = 0;
+    fputs(problems.count ? "\n" : "", out);
+    for (size_t i = 0; i < 2; i++) {
+        FOR_EACH (problem, problems) {
+            if ((*problem)->first->severity != order[i] || size > MOST_BYTES_OF_PROBLEMS)
+                continue;
+            size += write_problem(out, *problem, arena);
+            shown++;
+        }
+    }
+    if (shown < problems.count)
+        fprintf(out, "- … and %zu more\n", problems.count - shown);
+}
+
+static void write_row(FILE *out, const struct table_row *row, struct arena *arena)
+{
+    const struct resource_row *resources = &row->resources;
+    fprintf(out, "| %s | %s |", markdown_name(arena, row->kernel), row->target);
+    for (enum metric metric = 0; metric < METRIC_WAVE_SIZE; metric++) {
+        if (resource_row_has(resources, metric))
+            fprintf(out, " %s%" PRIu64,
+                    metric == METRIC_STACK && resources->is_stack_open ? "≥ " : "",
+                    resources->figure[metric]);
+        fputs(" |", out);
+    }
+    fputc('\n', out);
+}
+
+static void write_table(FILE *out, struct report *report, struct arena *arena)
+{
+    static const struct row_selection by_vgprs = {.is_sorted = true, .sort_by = METRIC_VGPR};
+    const struct resource_table *table = &report->table;
+    if (table->rows.count == 0)
+        return;
+    if (!report->selection->is_sorted)
+        resource_table_finish(&report->table, &by_vgprs);
+    fputs("\n| Kernel | Target | VGPRs | AGPRs | SGPRs | VGPR spills | SGPR spills | Stack | LDS "
+          "| Code | Occupancy |\n|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n",
+          out);
+    for (size_t i = 0; i < table->rows.count && i < MARKDOWN_MOST_ROWS; i++)
+        write_row(out, table->rows.items[i], arena);
+    if (table->rows.count > MARKDOWN_MOST_ROWS)
+        fprintf(out, "\n… and %zu more kernels.\n", table->rows.count - MARKDOWN_MOST_ROWS);
+}
+
+static void write_report(FILE *out, struct report *report)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    fprintf(out, "### wavecheck: %s\n", report_summarize(report, &arena));
+    write_problems(out, &report->findings, &arena);
+    write_table(out, report, &arena);
+}
+
+const struct format markdown_format = {
+    .name = "markdown", .end = write_report, .located = LOCATES_PROBLEMS, .needs_table = true};

@@ -1,0 +1,131 @@
+/* SARIF 2.1.0, for code-scanning services. Chains become code flows. */
+#include <ctype.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "report/report.h"
+#include "report/value.h"
+
+static json_t *uri_of(const char *path, struct arena *arena)
+{
+    char *uri = arena_alloc(arena, strlen(path) + sizeof "file://", sizeof "%00");
+    char *end = stpcpy(uri, *path == '/' ? "file://" : "");
+    for (const unsigned char *c = (const unsigned char *)path; *c; c++)
+        end += sprintf(end, isalnum(*c) || strchr("/-._~", *c) ? "%c" : "%%%02X", *c);
+    return json_string(uri);
+}
+
+/* In a message, "[text](target)" is a link, so a name must not close one. */
+static json_t *message_of(const char *raw, struct arena *arena)
+{
+    const char *text = text_printable(arena, bytes_of_string(raw));
+    char *safe = arena_alloc(arena, strlen(text) + 1, 2);
+    for (char *end = safe; *text; text++) {
+        if (text[0] == ']' && text[1] == '(')
+            *end++ = '\\';
+        *end++ = *text;
+    }
+    return json_pack("{s:s}", "text", safe);
+}
+
+/* An object's name goes on with its containers, "lib.a(x.o)", but a path may have "(" too. */
+static const char *file_of(const char *object, struct arena *arena)
+{
+    char *path = arena_string(arena, bytes_of_string(object));
+    for (char *part; access(path, F_OK) != 0 && (part = strrchr(path, '('));)
+        *part = '\0';
+    return *path ? path : object;
+}
+
+static json_t *location_of(const struct source_location *source, const char *object,
+                           const char *symbol, struct arena *arena)
+{
+    json_t *location = json_object();
+    json_t *physical = value_set(location, "physicalLocation", json_object());
+    value_set(
+        physical, "artifactLocation",
+        json_pack("{s:o}", "uri", uri_of(source ? source->file : file_of(object, arena), arena)));
+    if (source) {
+        json_t *region = value_set(physical, "region", json_object());
+        value_set(region, "startLine", value_number(source->line));
+        if (source->column)
+            value_set(region, "startColumn", value_number(source->column));
+    }
+    if (symbol)
+        value_set(location, "logicalLocations",
+                  json_pack("[{s:o, s:o}]", "decoratedName", value_string(symbol),
+                            "fullyQualifiedName", value_string(text_demangle(arena, symbol))));
+    return location;
+}
+
+/* A step stands where it is called; the first where the kernel is declared. */
+static json_t *code_flows_of(const struct finding *finding, struct arena *arena)
+{
+    json_t *steps = json_array();
+    FOR_EACH (step, finding->chain.steps) {
+        size_t depth = json_array_size(steps);
+        json_t *location = location_of(depth ? step->called_at : finding->location, step->object,
+                                       step->function, arena);
+        const char *text = arena_printf(arena, "%s%s in %s%s%s", depth ? "calls " : "",
+                                        text_demangle(arena, step->function), step->object,
+                                        step->figure ? ": " : "", step->figure ? step->figure : "");
+        value_set(location, "message", message_of(text, arena));
+        value_append(steps,
+                     json_pack("{s:o, s:i}", "location", location, "nestingLevel", (int)depth));
+    }
+    return json_pack("[{s:[{s:o}]}]", "threadFlows", "locations", steps);
+}
+
+static json_t *result_of(const struct finding *finding, size_t rule_index)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    const char *text = finding->message;
+    if (finding->is_about_kernel && finding->target)
+        text = arena_printf(&arena, "%s on %s", text, finding->target);
+    if (finding->fix)
+        text = arena_printf(&arena, "%s. Fix: %s", text, finding->fix);
+    json_t *result = json_pack(
+        "{s:s, s:i, s:s, s:o, s:[o], s:{s:o, s:o}}", "ruleId", rules[finding->rule].name,
+        "ruleIndex", (int)rule_index, "level", severity_name(finding->severity), "message",
+        message_of(text, &arena), "locations",
+        location_of(finding->location, finding->object, finding->symbol, &arena), "properties",
+        "object", value_string(finding->object), "target", value_string(finding->target));
+    if (finding->chain.steps.count)
+        value_set(result, "codeFlows", code_flows_of(finding, &arena));
+    return result;
+}
+
+/* A rule's text is its heading, then its requirement, then more paragraphs. */
+static json_t *describe_rule(const struct rule *rule)
+{
+    const char *body = strchr(rule->text, '\n') + 2;
+    size_t length = (size_t)(strstr(body, "\n\n") ? strstr(body, "\n\n") - body : 0);
+    return json_pack("{s:s, s:{s:s}, s:{s:s%}, s:{s:s, s:s}, s:{s:s}}", "id", rule->name,
+                     "shortDescription", "text", rule->name, "fullDescription", "text", body,
+                     length ? length : strlen(body), "help", "text", body, "markdown", body,
+                     "defaultConfiguration", "level", severity_name(rule->severity));
+}
+
+static void write_log(FILE *out, struct report *report)
+{
+    json_t *used = json_array();
+    size_t rules_until[RULE_COUNT] = {0}; /* one past a rule's index in `used` */
+    fputs("{\"version\": \"2.1.0\",\n"
+          "\"$schema\": \"https://json.schemastore.org/sarif-2.1.0.json\",\n"
+          "\"runs\": [{\"results\": [",
+          out);
+    FOR_EACH (finding, report->findings.all) {
+        if (!rules_until[finding->rule]) {
+            value_append(used, describe_rule(&rules[finding->rule]));
+            rules_until[finding->rule] = json_array_size(used);
+        }
+        fputs(finding == report->findings.all.items ? "\n" : ",\n", out);
+        value_write(out, result_of(finding, rules_until[finding->rule] - 1));
+    }
+    fputs("],\n\"tool\": ", out);
+    value_write(out, json_pack("{s:{s:s, s:s, s:o}}", "driver", "name", "wavecheck", "version",
+                               WAVECHECK_VERSION, "rules", used));
+    fputs("}]}\n", out);
+}
+
+const struct format sarif_format = {.name = "sarif", .end = write_log, .located = LOCATES_FINDINGS};
