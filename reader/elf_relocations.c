@@ -124,7 +124,7 @@ struct error *elf_read_dynamic_relocations(struct elf *elf,
     struct place_filter filter = {.is_wanted = is_wanted};
     uint64_t room = elf->bytes.size;
     FOR_EACH (table, elf->sections) {
-        if (table->type != SHT_RELA || !(table->flags & SHF_ALLOC))
+        if ((table->type != SHT_RELA && table->type != SHT_REL) || !(table->flags & SHF_ALLOC))
             continue;
         struct error *err = take_room(&room, table);
         if (!err)

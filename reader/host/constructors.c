@@ -33,6 +33,7 @@ static const struct runtime_function runtime_functions[] = {
 };
 
 static const struct runtime_function *const register_fat_binary = &runtime_functions[0];
+static const struct runtime_function *const register_function = &runtime_functions[1];
 
 struct callee {
     struct value as_called;
@@ -47,6 +48,7 @@ struct reading {
     struct name_map tables_by_name;
     struct arena *arena;
     uint64_t defined_at[COUNT_OF(runtime_functions)]; /* where the runtime is linked in, or 0 */
+    bool is_runtime_nameless; /* it is linked in, and the file is stripped */
     struct callee last_callee;
     uint64_t steps_left; /* keeps the work in proportion to the file */
 
@@ -87,7 +89,7 @@ static void find_runtime(struct reading *reading, struct elf *elf)
     /* Without the symbols the calls stay unrecognised, and that is reported. */
     if (!elf->symbol_table)
         error_free(elf_read_symbols(elf));
-    find_definitions(reading, elf->symbols);
+    reading->is_runtime_nameless = !find_definitions(reading, elf->symbols);
 }
 
 static const struct callee *identify(struct reading *reading, struct value target)
@@ -108,16 +110,40 @@ static const struct callee *identify(struct reading *reading, struct value targe
     return callee;
 }
 
-static struct value register_wrapper(struct reading *reading)
+static struct wrapper *wrapper_passed(const struct reading *reading)
 {
     struct value address = reading->machine.registers[X86_RDI];
     size_t i = LIST_LOWER_BOUND(reading->wrappers, address, address.bits);
-    if (address.kind != VALUE_NUMBER || i == reading->wrappers.count ||
-        reading->wrappers.items[i].address != address.bits)
+    bool is_wrapper = address.kind == VALUE_NUMBER && i < reading->wrappers.count &&
+                      reading->wrappers.items[i].address == address.bits;
+    return is_wrapper ? &reading->wrappers.items[i] : NULL;
+}
+
+static struct value register_wrapper(struct reading *reading)
+{
+    struct wrapper *wrapper = wrapper_passed(reading);
+    if (!wrapper)
         return (struct value){VALUE_UNKNOWN, 0};
-    reading->wrapper = &reading->wrappers.items[i];
-    reading->wrapper->is_registered = true;
-    return (struct value){VALUE_HANDLE, i};
+    reading->wrapper = wrapper;
+    wrapper->is_registered = true;
+    return (struct value){VALUE_HANDLE, wrapper - reading->wrappers.items};
+}
+
+/*
+ * Two of the functions show by their arguments: one takes a wrapper, the other a name twice and
+ * a thread limit of -1. Those for variables cannot be told apart.
+ */
+static const struct runtime_function *identify_by_arguments(struct reading *reading)
+{
+    const struct value *arguments = reading->machine.registers;
+    if (wrapper_passed(reading))
+        return register_fat_binary;
+    if (arguments[X86_RDI].kind != VALUE_HANDLE || arguments[X86_RCX].kind != VALUE_NUMBER)
+        return NULL;
+    if (arguments[X86_RDX].bits == arguments[X86_RCX].bits && arguments[X86_R8].bits == UINT32_MAX)
+        return register_function;
+    reading->wrapper->is_read_in_part = true;
+    return NULL;
 }
 
 static bool read_argument(const struct machine *machine, enum x86_register name, uint64_t *number)
@@ -174,10 +200,12 @@ static enum progress transfer(struct reading *reading, struct value target, bool
     const struct callee *callee = identify(reading, target);
     bool passes_handle = machine->registers[X86_RDI].kind == VALUE_HANDLE;
     struct value result = {VALUE_UNKNOWN, 0};
-    if (callee->function == register_fat_binary) {
+    const struct runtime_function *function =
+        reading->is_runtime_nameless ? identify_by_arguments(reading) : callee->function;
+    if (function == register_fat_binary) {
         result = register_wrapper(reading);
-    } else if (callee->function) {
-        if (!register_name(reading, callee->function))
+    } else if (function) {
+        if (!register_name(reading, function))
             return LOST;
     } else if (callee->target.kind == VALUE_NUMBER && (passes_handle || !is_call)) {
         return enter(reading, callee->target.bits, is_call);

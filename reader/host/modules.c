@@ -4,6 +4,8 @@
 #include "reader/host/host.h"
 #include "reader/host/machine.h"
 
+enum { SHT_ANDROID_REL = 0x60000001, SHT_ANDROID_RELA = 0x60000002, SHT_CREL = 0x40000014 };
+
 #define KPACK_START ((uint64_t)1 << 63)
 
 static bool holds_registration_data(const struct section *section)
@@ -28,11 +30,17 @@ static bool is_any(const struct section *section)
     return section != NULL;
 }
 
+static bool has_section(const struct elf *elf, bool (*is_wanted)(const struct section *))
+{
+    FOR_EACH (section, elf->sections)
+        if (is_wanted(section))
+            return true;
+    return false;
+}
+
 static struct error *read_pointers(struct elf *elf)
 {
-    bool has_entries = false;
-    FOR_EACH (section, elf->sections)
-        has_entries |= section_holds_entries(section);
+    bool has_entries = has_section(elf, section_holds_entries);
     struct error *err = elf_section_of_type(elf, SHT_DYNSYM) && !elf_is_relocatable(elf)
                             ? elf_read_dynamic_symbols(elf)
                             : elf_read_symbols(elf);
@@ -134,13 +142,30 @@ static void merge_modules(struct host_facts *facts)
     facts->modules.count = kept;
 }
 
+/* Without its relocations, a sound pointer would look null. */
+static const struct section *find_packed_relocations(const struct elf *elf)
+{
+    FOR_EACH (section, elf->sections)
+        if (section->type == SHT_ANDROID_REL || section->type == SHT_ANDROID_RELA ||
+            section->type == SHT_CREL)
+            return section;
+    return NULL;
+}
+
 struct error *modules_read(struct host_facts *facts, struct elf *elf)
 {
-    bool registers = false;
-    FOR_EACH (section, elf->sections)
-        registers |= holds_registration_data(section);
-    struct error *err = registers ? read_pointers(elf) : NULL;
-    if (err || !registers)
+    if (!has_section(elf, holds_registration_data))
+        return NULL;
+    const struct section *packed = find_packed_relocations(elf);
+    if (packed) {
+        host_defect(facts, DEFECT_SKIPPED,
+                    "what the host registers is not compared with the device code: the "
+                    "relocations in %s are in a packed form that is not read",
+                    packed->name);
+        return NULL;
+    }
+    struct error *err = read_pointers(elf);
+    if (err)
         return err;
     facts->wrappers = wrappers_read(elf, &facts->arena);
     entry_table_list tables = entry_tables_read(elf, &facts->arena);
