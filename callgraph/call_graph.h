@@ -35,6 +35,7 @@ enum call_fact {
     FACT_WAVE32 = 1 << 20,
     FACT_WAVE64 = 1 << 21,
     FACT_FIXED_LDS = 1 << 22, /* it touches LDS, and neither a record nor a symbol says where */
+    FACT_OWN_LDS = 1 << 23,   /* and may do so for variables of its own; only among compilations */
 };
 
 /* What a function's summary says of it, in the bits above. */

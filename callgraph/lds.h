@@ -59,12 +59,17 @@ void lds_lay_out(struct unit *unit);
 struct lds_variable *lds_variable_of(const struct unit *unit, const struct member *member,
                                      const struct symbol *symbol);
 
+bool lds_names_barrier(const char *symbol);
+
 /* A barrier variable's first id, and how many it takes. */
 uint64_t lds_first_barrier(const struct lds_variable *variable);
 uint64_t lds_barrier_count(const struct lds_variable *variable);
 
 /* The named barriers that the kernel's descriptor grants. */
 uint64_t lds_granted_barriers(const struct kernel *kernel);
+
+/* Whether the kernel's metadata says that its compiler saw it use dynamic LDS. */
+bool lds_is_dynamic_in(const struct kernel *kernel);
 
 /*
  * The `lds-unknown` problem, which no patch mends: a chain to a callee whose LDS addresses

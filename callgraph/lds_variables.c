@@ -17,9 +17,14 @@ static uint32_t *slot_of(struct unit *unit, struct definition definition)
     return *slots + (definition.symbol - symbols->items);
 }
 
+bool lds_names_barrier(const char *symbol)
+{
+    return bytes_start_with(bytes_of_string(symbol), BYTES_LITERAL("__amdgpu_named_barrier"));
+}
+
 static enum lds_kind kind_of(const char *name, uint64_t size)
 {
-    if (bytes_start_with(bytes_of_string(name), BYTES_LITERAL("__amdgpu_named_barrier")))
+    if (lds_names_barrier(name))
         return LDS_BARRIER;
     return size ? LDS_STATIC : LDS_DYNAMIC;
 }

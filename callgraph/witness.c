@@ -1,7 +1,7 @@
 #include "callgraph/witness.h"
 
 /* Of the functions that have a fact, which one a chain heads for. */
-enum preference { ANY_MEMBER, LAST_MEMBER, FIRST_MEMBER, PREFERENCE_COUNT };
+enum preference { ANY_NODE, LAST_NODE, FIRST_NODE, PREFERENCE_COUNT };
 
 struct witness_cache {
     path_table tables[BOUND_COUNT][32][PREFERENCE_COUNT];
@@ -16,7 +16,7 @@ static path_table find_paths(struct unit *unit, const struct call_view *view, ui
         const struct node *node = &unit->nodes.items[index];
         if (!(view->own_facts[index] & fact) || node->function->kernel)
             continue;
-        uint64_t ranks[] = {1, 1 + node->member->index, unit->members.count - node->member->index};
+        uint64_t ranks[] = {1, 1 + index, unit->nodes.count - index};
         weights[index] = ranks[preference];
     }
     return graph_highest(&unit->arena, &view->components, weights);
@@ -40,14 +40,20 @@ static const struct path *find_witness(struct unit *unit, const struct unit_kern
 const struct path *witness_callee(struct unit *unit, const struct unit_kernel *kernel,
                                   enum bound bound, uint32_t fact)
 {
-    return find_witness(unit, kernel, bound, fact, ANY_MEMBER);
+    return find_witness(unit, kernel, bound, fact, ANY_NODE);
+}
+
+const struct path *witness_outermost_callee(struct unit *unit, const struct unit_kernel *kernel,
+                                            enum bound bound, uint32_t fact, bool is_last)
+{
+    return find_witness(unit, kernel, bound, fact, is_last ? LAST_NODE : FIRST_NODE);
 }
 
 /* If any other member has such a function, the first or the last of all that do is another. */
 const struct path *witness_foreign_callee(struct unit *unit, const struct unit_kernel *kernel,
                                           enum bound bound, uint32_t fact)
 {
-    for (enum preference end = LAST_MEMBER; end <= FIRST_MEMBER && unit->members.count > 1; end++) {
+    for (enum preference end = LAST_NODE; end <= FIRST_NODE && unit->members.count > 1; end++) {
         const struct path *path = find_witness(unit, kernel, bound, fact, end);
         if (path && unit->nodes.items[path_end(path)->node].member != kernel->member)
             return path;

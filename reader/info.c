@@ -34,6 +34,15 @@ enum info_payload info_kind_payload(unsigned kind)
     return kind < INFO_KIND_COUNT ? kinds[kind].payload : PAYLOAD_UNKNOWN;
 }
 
+info_record_list info_scope_at(info_record_list records, size_t first)
+{
+    size_t end = first + 1;
+    while (end < records.count && records.items[end].kind != INFO_FUNC &&
+           !records.items[end].is_first)
+        end++;
+    return (info_record_list){records.items + first, end - first, end - first};
+}
+
 struct reader {
     struct code_object *object;
     const struct section *section;
@@ -71,7 +80,8 @@ static const char *read_payload(struct reader *reader, struct info_record *recor
 static bool read_record(struct reader *reader, struct cursor *c)
 {
     struct code_object *object = reader->object;
-    struct info_record record = {.start = c->bytes.data + c->pos, .symbol = {0}};
+    struct info_record record = {
+        .start = c->bytes.data + c->pos, .is_first = c->pos == 0, .symbol = {0}};
     size_t offset = elf_offset_of(&object->elf, record.start);
     record.kind = (uint8_t)cursor_le(c, 1);
     struct bytes payload = cursor_take(c, cursor_le(c, 1));

@@ -21,6 +21,12 @@ enum info_kind {
     INFO_KIND_COUNT
 };
 
+/* What every definition's scope holds, as bits. */
+enum {
+    INFO_REQUIRED_KINDS =
+        1 << INFO_FLAGS | 1 << INFO_NUM_SGPR | 1 << INFO_NUM_VGPR | 1 << INFO_PRIVATE_SEGMENT_SIZE
+};
+
 enum info_flag {
     INFO_FLAG_VCC = 1,
     INFO_FLAG_FLAT_SCRATCH = 2,
@@ -35,6 +41,7 @@ struct info_record {
     const uint8_t *start; /* its kind, its payload's length, then the payload */
     uint8_t kind;
     bool is_damaged; /* its payload could not be decoded */
+    bool is_first;   /* in its section */
     union {
         uint32_t number;
         struct reference symbol;
@@ -52,6 +59,9 @@ static inline bool section_is_info(const struct section *section)
 /* "num_vgpr", or NULL for an unknown kind. */
 const char *info_kind_name(unsigned kind);
 enum info_payload info_kind_payload(unsigned kind);
+
+/* The records from `first` up to the next FUNC, or the end of their section. */
+info_record_list info_scope_at(info_record_list records, size_t first);
 
 /* Fills object->info, and adds a function wherever a record describes one without a symbol. */
 void info_read(struct code_object *object);

@@ -1,4 +1,5 @@
 /* From the records of .amdgpu.info to function summaries. */
+#include "base/numbers.h"
 #include "reader/code_object.h"
 #include "reader/info.h"
 
@@ -10,6 +11,7 @@ struct scope {
     bool is_damaged;
 };
 
+/* Where a figure is given twice, the larger is the safe one. */
 static void add_record(struct scope *scope, const struct info_record *record, struct arena *arena)
 {
     struct summary *summary = &scope->summary;
@@ -18,16 +20,16 @@ static void add_record(struct scope *scope, const struct info_record *record, st
         scope->flags |= record->number;
         break;
     case INFO_NUM_SGPR:
-        summary->sgprs = record->number;
+        summary->sgprs = (uint32_t)max_u64(summary->sgprs, record->number);
         break;
     case INFO_NUM_VGPR:
-        summary->vgprs = record->number;
+        summary->vgprs = (uint32_t)max_u64(summary->vgprs, record->number);
         break;
     case INFO_NUM_AGPR:
-        summary->agprs = record->number;
+        summary->agprs = (uint32_t)max_u64(summary->agprs, record->number);
         break;
     case INFO_PRIVATE_SEGMENT_SIZE:
-        summary->frame_bytes = record->number;
+        summary->frame_bytes = max_u64(summary->frame_bytes, record->number);
         break;
     case INFO_USE:
         *LIST_PUSH(arena, summary->uses) = record->symbol;
@@ -79,20 +81,25 @@ static void finish_summary(struct scope *scope)
     apply_flags(scope);
     if (summary->frame_bytes)
         summary->traits |= TRAIT_TOUCHES_STACK;
-    if (scope->is_damaged)
+    /* An absent figure is unknown, not 0. */
+    unsigned missing = INFO_REQUIRED_KINDS & ~scope->kinds;
+    if (scope->is_damaged || (missing & (1U << INFO_NUM_SGPR | 1U << INFO_NUM_VGPR)))
         summary->traits |= TRAIT_UNREAD;
-    if (scope->is_damaged && !(scope->kinds & 1U << INFO_PRIVATE_SEGMENT_SIZE))
+    if (missing & 1U << INFO_PRIVATE_SEGMENT_SIZE)
         summary->traits |= TRAIT_UNKNOWN_FRAME;
 }
 
-/* Returns the first record after the scope that `owner` opens. */
-static const struct info_record *apply_scope(struct code_object *object,
-                                             const struct info_record *owner)
+static void apply_scope(struct code_object *object, info_record_list records)
 {
-    const struct info_record *end = object->info.items + object->info.count;
-    const struct info_record *record = owner + 1;
+    const struct info_record *owner = records.items;
+    struct function *function = function_at(object, owner->symbol.address);
+    if (function && function->address != owner->symbol.address)
+        function = NULL;
+    /* `ld.lld -r` points the scopes of all of a weak function's definitions at the winner. */
     struct scope scope = {0};
-    for (; record < end && record->kind != INFO_FUNC; record++) {
+    if (function && function->recorded)
+        scope.summary = *function->recorded;
+    FOR_EACH (record, records) {
         if (record->is_damaged)
             scope.is_damaged = true;
         else if (record->kind == INFO_TYPEID)
@@ -102,21 +109,20 @@ static const struct info_record *apply_scope(struct code_object *object,
             add_record(&scope, record, &object->arena);
     }
     /* A scope with nothing but a type id is a declaration, not a function that uses nothing. */
-    struct function *function = scope.kinds ? function_at(object, owner->symbol.address) : NULL;
-    if (function && !function->recorded && function->address == owner->symbol.address) {
+    if (function && scope.kinds) {
         finish_summary(&scope);
         struct summary *summary = ARENA_NEW(&object->arena, struct summary, 1);
         *summary = scope.summary;
         function->recorded = summary;
     }
-    return record;
 }
 
 void info_apply(struct code_object *object)
 {
-    for (size_t i = 0; i < object->info.count;) {
-        const struct info_record *record = &object->info.items[i];
-        bool opens_scope = record->kind == INFO_FUNC && !record->is_damaged;
-        i = opens_scope ? (size_t)(apply_scope(object, record) - object->info.items) : i + 1;
+    for (size_t first = 0; first < object->info.count;) {
+        info_record_list records = info_scope_at(object->info, first);
+        if (records.items[0].kind == INFO_FUNC && !records.items[0].is_damaged)
+            apply_scope(object, records);
+        first += records.count;
     }
 }

@@ -8,6 +8,8 @@ const struct dump dumps[] = {
     {"descriptors", "each kernel descriptor's fields", .of_object = dump_descriptors},
     {"info", ".amdgpu.info, .stack_sizes and .llvm.callgraph", .of_object = dump_info},
     {"callgraph", "each function's own figures and calls", .of_unit = dump_callgraph},
+    {"lds", "the layout of LDS and named barriers", .of_unit = dump_lds},
+    {"init", "constructors and destructors, in the order they run", .of_unit = dump_init},
     {"bundles", "the entries of fat binaries, and totals per target", .of_files = dump_bundles},
     {"layout", "host files: sections, and the headroom of 32-bit relocations",
      .of_files = dump_layout},

@@ -32,6 +32,8 @@ void dump_metadata(json_t *into, const struct code_object *object);
 void dump_descriptors(json_t *into, const struct code_object *object);
 void dump_info(json_t *into, const struct code_object *object);
 void dump_callgraph(json_t *into, struct unit *unit);
+void dump_lds(json_t *into, struct unit *unit);
+void dump_init(json_t *into, struct unit *unit);
 
 /* Parts that the JSON report and the dumps share. */
 json_t *value_figures(const struct figures *figures);

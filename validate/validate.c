@@ -25,12 +25,16 @@ static void validate_object(struct check *check, const struct code_object *objec
         return;
     validate_header(check, object);
     validate_metadata(check, object);
+    validate_placement(check, object);
+    validate_records(check, object);
 }
 
 void validate_objects(struct check *check)
 {
-    FOR_EACH (member, check->unit->members)
+    FOR_EACH (member, check->unit->members) {
         validate_object(check, member->object);
+        validate_relocations(check, member);
+    }
 }
 
 static void validate_kernel(struct check *check, const struct unit_kernel *kernel)
@@ -45,6 +49,9 @@ static void validate_kernel(struct check *check, const struct unit_kernel *kerne
 void validate_unit(struct check *check)
 {
     validate_link(check);
+    validate_symbol_sizes(check);
+    validate_constructors(check);
+    validate_lds(check);
     FOR_EACH (kernel, check->unit->kernels)
         validate_kernel(check, kernel);
 }

@@ -15,9 +15,15 @@ void validate_defect(struct check *check, const char *file, const struct defect 
 /* Rules about one object. */
 void validate_header(struct check *check, const struct code_object *object);
 void validate_metadata(struct check *check, const struct code_object *object);
+void validate_placement(struct check *check, const struct code_object *object);
+void validate_records(struct check *check, const struct code_object *object);
+void validate_relocations(struct check *check, const struct member *member);
 
 /* Rules about the unit. */
 void validate_link(struct check *check);
+void validate_symbol_sizes(struct check *check);
+void validate_constructors(struct check *check);
+void validate_lds(struct check *check);
 
 /* Rules about one kernel and all that it calls. */
 void validate_agreement(struct check *check, const struct unit_kernel *kernel);

@@ -1,0 +1,127 @@
+/* LDS variables and named barriers, against each kernel's grant. */
+#include "callgraph/lds.h"
+
+#include "callgraph/link.h"
+#include "callgraph/witness.h"
+#include "validate/shortfall.h"
+#include "validate/validate.h"
+
+/* What is wrong with an LDS symbol, or NULL. */
+static const char *symbol_problem(struct check *check, const struct member *member,
+                                  const struct symbol *symbol)
+{
+    const struct target *target = &member->object->target;
+    struct definition winner = link_definition_of(member, symbol);
+    if (check->unit->kind == UNIT_LINKED)
+        return "was given no address by the link";
+    if (__builtin_popcountll(symbol->address) != 1)
+        return check_text(check, "has the alignment %" PRIu64 ", which is no power of 2",
+                          symbol->address);
+    if (winner.symbol->section)
+        return check_text(check, "gives way to a definition in %s of %s, which is not LDS",
+                          winner.symbol->section->name, winner.member->object->name);
+    if (!lds_names_barrier(symbol->name))
+        return NULL;
+    if (symbol->size == 0 || symbol->size % BARRIER_BYTES)
+        return check_text(check, "has size %" PRIu64 ", but each named barrier takes %d",
+                          symbol->size, BARRIER_BYTES);
+    if (target->processor &&
+        !descriptor_has_field(target_hardware(target), FIELD_NAMED_BARRIER_COUNT))
+        return check_text(check, "is a named barrier, and %s has none", target->processor->name);
+    return NULL;
+}
+
+static bool symbols_are_sound(struct check *check, const struct member *member)
+{
+    size_t earlier = check->findings->all.count;
+    FOR_EACH (symbol, member->object->elf.symbols) {
+        const char *problem =
+            symbol->shndx == SHN_AMDGPU_LDS ? symbol_problem(check, member, symbol) : NULL;
+        if (!problem)
+            continue;
+        struct finding *finding =
+            check_report(check, RULE_MALFORMED_LDS_SYMBOL, member->object->name,
+                         "LDS symbol '%s' %s", check_name(check, symbol->name), problem);
+        finding->symbol = check_text(check, "%s", symbol->name);
+    }
+    return check->findings->all.count == earlier;
+}
+
+static bool variables_are_apart(struct check *check)
+{
+    size_t earlier = check->findings->all.count;
+    FOR_EACH (variable, check->unit->lds->variables) {
+        if (!variable->overlaps)
+            continue;
+        const char *name = variable->definition.symbol->name;
+        struct finding *finding = check_report(
+            check, RULE_LDS_OVERLAP, variable->definition.member->object->name,
+            "'%s' is fixed at %#" PRIx64 ", below the end of '%s', and one kernel reaches both",
+            check_name(check, name), variable->value,
+            check_name(check, variable->overlaps->definition.symbol->name));
+        finding->symbol = check_text(check, "%s", name);
+        finding->fix = "link the compiler's own objects in one step, with no ld.lld -r before it";
+    }
+    return check->findings->all.count == earlier;
+}
+
+/* Its compiler took dynamic LDS to start at the fixed size, which is where the variables go. */
+static bool dynamic_lds_is_free(struct check *check, const struct unit_kernel *kernel)
+{
+    if (!kernel->lds.has_variables || kernel->member->object->info.count ||
+        !lds_is_dynamic_in(kernel->kernel))
+        return true;
+    struct finding *finding =
+        check_report_kernel(check, RULE_LDS_OVERLAP, kernel->kernel,
+                            "has dynamic LDS at a fixed address, where its callees' variables go");
+    finding->fix = "compile the kernel with -mllvm -amdgpu-enable-object-linking too";
+    check_show_chain(check, finding, kernel->needs.of[RESOURCE_LDS].chain[AT_MOST], NO_RESOURCE);
+    return false;
+}
+
+static void underallocated(struct check *check, const struct unit_kernel *kernel)
+{
+    static const char fix[] = "link through ld.wavecheck, which lays out LDS, or build with -flto";
+    struct finding *finding = shortfall_report(
+        check, kernel, &kernel->needs.of[RESOURCE_LDS],
+        (struct allowance){RULE_LDS_UNDERALLOCATED, RESOURCE_LDS,
+                           kernel->kernel->grant.figures.lds_bytes, "", "its LDS size"});
+    if (finding)
+        finding->fix = fix;
+    uint64_t granted = lds_granted_barriers(kernel->kernel);
+    if (kernel->lds.barriers > granted)
+        check_report_kernel(check, RULE_BARRIERS_UNDERALLOCATED, kernel->kernel,
+                            "needs named barriers up to id %" PRIu64 " but is allocated %" PRIu64,
+                            kernel->lds.barriers, granted)
+            ->fix = fix;
+}
+
+static void lds_unknown(struct check *check, const struct unit_kernel *kernel)
+{
+    const struct path *chain = lds_find_unknown(check->unit, kernel);
+    if (!chain)
+        return;
+    struct finding *finding = check_report_kernel(
+        check, RULE_LDS_UNKNOWN, kernel->kernel,
+        "does not account for the LDS of '%s', whose addresses another compilation fixed",
+        check_name(check, chain_last_name(check->unit, kernel, chain)));
+    finding->fix =
+        "build with -flto, or with -mllvm -amdgpu-enable-object-linking and ld.wavecheck";
+    check_show_chain(check, finding, chain, NO_RESOURCE);
+}
+
+void validate_lds(struct check *check)
+{
+    struct unit *unit = check->unit;
+    bool is_sound = true;
+    FOR_EACH (member, unit->members)
+        is_sound &= symbols_are_sound(check, member);
+    is_sound = is_sound && (!unit->lds || variables_are_apart(check));
+    /* Addresses are the linker's to choose, so until one has, no grant can cover them. */
+    bool awaits_layout = unit->kind == UNIT_PARTIAL || check->options->linker_finalizes;
+    FOR_EACH (kernel, unit->kernels) {
+        lds_unknown(check, kernel);
+        if (is_sound && dynamic_lds_is_free(check, kernel) && unit->lds && !awaits_layout)
+            underallocated(check, kernel);
+    }
+}

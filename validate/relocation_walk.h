@@ -1,0 +1,22 @@
+/* What the rules about one section's relocations share. */
+#pragma once
+
+#include "reader/relocation_types.h"
+#include "validate/check.h"
+
+struct relocation_walk {
+    struct check *check;
+    const struct member *member;
+    const struct section *section; /* NULL for the loader's relocations */
+    relocation_list relocations;
+    size_t reported;
+};
+
+/* The message goes on from "R_AMDGPU_ABS64 against 'x' at .data+0x8 ". */
+void relocation_report(struct relocation_walk *walk, enum rule_id rule,
+                       const struct relocation *relocation, const char *fix, const char *format,
+                       ...) PRINTF_LIKE(5, 6);
+
+/* Both need a relocatable's code section, whose relocations have known types and lie inside it. */
+void relocations_in_instructions(struct relocation_walk *walk);
+void relocations_in_pairs(struct relocation_walk *walk);

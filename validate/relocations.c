@@ -1,0 +1,217 @@
+/* Each relocation's type, place and value. */
+#include "base/numbers.h"
+#include "callgraph/link.h"
+#include "validate/relocation_walk.h"
+#include "validate/validate.h"
+
+static const char rebuild[] = "build the object again, or correct the tool that rewrote it";
+
+static const char *describe(struct relocation_walk *walk, const struct relocation *relocation)
+{
+    struct check *check = walk->check;
+    const struct relocation_type *type = relocation_type_of(relocation->type);
+    const char *name = type ? type->name : check_text(check, "relocation %u", relocation->type);
+    if (relocation->symbol)
+        name =
+            check_text(check, "%s against '%s'", name, check_name(check, relocation->symbol->name));
+    if (!walk->section)
+        return check_text(check, "dynamic %s at %#" PRIx64, name, relocation->address);
+    return check_text(check, "%s at %s+%#" PRIx64, name, walk->section->name,
+                      relocation->address - walk->section->address);
+}
+
+void relocation_report(struct relocation_walk *walk, enum rule_id rule,
+                       const struct relocation *relocation, const char *fix, const char *format,
+                       ...)
+{
+    enum { MOST_PER_SECTION = 10 };
+    if (walk->reported++ >= MOST_PER_SECTION)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *problem = arena_vprintf(&walk->check->findings->arena, format, arguments);
+    va_end(arguments);
+    check_report(walk->check, rule, walk->member->object->name, "%s %s", describe(walk, relocation),
+                 problem)
+        ->fix = fix;
+}
+
+static bool is_supported(struct relocation_walk *walk, const struct relocation *relocation)
+{
+    const struct relocation_type *type = relocation_type_of(relocation->type);
+    const char *problem = NULL;
+    if (!type)
+        problem = "has a type that AMDGPU does not define";
+    else if (walk->section && type->formula == FORMULA_BIASED)
+        problem = "is for the loader, and no linker takes it";
+    else if (!walk->section && !type->loader_applies && walk->member->object->target.os == OS_HSA)
+        problem = "has a type that the loader does not apply";
+    if (problem)
+        relocation_report(walk, RULE_RELOCATION_UNSUPPORTED, relocation, rebuild, "%s", problem);
+    return !problem;
+}
+
+static bool is_in_bounds(struct relocation_walk *walk, const struct relocation *relocation,
+                         unsigned width)
+{
+    const struct section *section =
+        walk->section ? walk->section
+                      : elf_section_at(&walk->member->object->elf, relocation->address);
+    if (!section) {
+        relocation_report(walk, RULE_RELOCATION_OUT_OF_BOUNDS, relocation, rebuild,
+                          "lies in no section that is loaded");
+        return false;
+    }
+    /* The loader may patch zero-filled memory; a linker has no bytes there to patch. */
+    uint64_t size = walk->section ? section->bytes.size : section->size;
+    if (relocation->address >= section->address &&
+        add_saturating(relocation->address - section->address, width) <= size)
+        return true;
+    relocation_report(walk, RULE_RELOCATION_OUT_OF_BOUNDS, relocation, rebuild,
+                      "writes %u bytes, past the %" PRIu64 " that %s holds", width, size,
+                      section->name);
+    return false;
+}
+
+static void check_fields(struct relocation_walk *walk)
+{
+    const struct relocation *last = NULL;
+    uint64_t last_end = 0;
+    FOR_EACH (relocation, walk->relocations) {
+        if (!is_supported(walk, relocation))
+            continue;
+        unsigned width = relocation_types[relocation->type].width;
+        if (width == 0 || !is_in_bounds(walk, relocation, width))
+            continue;
+        if (relocation->address < last_end) {
+            relocation_report(walk, RULE_RELOCATION_OVERLAP, relocation, rebuild,
+                              "overlaps the %s that starts %" PRIu64 " bytes before it",
+                              relocation_types[last->type].name,
+                              relocation->address - last->address);
+            continue;
+        }
+        last = relocation;
+        last_end = relocation->address + width;
+    }
+}
+
+/* Whether the linker can know the symbol's value, or only its distance from the code. */
+static void check_symbol(struct relocation_walk *walk, const struct relocation *relocation,
+                         const struct relocation_type *type, const struct symbol *symbol)
+{
+    bool is_absolute = type->formula == FORMULA_ABSOLUTE;
+    if (symbol->shndx == SHN_AMDGPU_LDS && !is_absolute)
+        relocation_report(walk, RULE_RELOCATION_UNSUPPORTED, relocation, "use @abs32@lo",
+                          "measures a distance to LDS, which is another address space");
+    else if (is_absolute && type->width == 4 && symbol->section &&
+             (symbol->section->flags & SHF_ALLOC) && walk->member->object->target.os == OS_HSA)
+        relocation_report(walk, RULE_RELOCATION_UNSUPPORTED, relocation,
+                          "use @rel32@lo and @rel32@hi, or 64 bits in data",
+                          "needs an address that is known only once the code is loaded");
+}
+
+static void check_range(struct relocation_walk *walk, const struct relocation *relocation,
+                        const struct relocation_type *type, const struct symbol *symbol)
+{
+    /* Only a constant, or a distance within one section, is known before the layout. */
+    bool is_absolute = type->formula == FORMULA_ABSOLUTE;
+    if (type->formula == FORMULA_GOT ||
+        (is_absolute ? symbol->shndx != SHN_ABS : symbol->section != walk->section))
+        return;
+    int64_t value =
+        (int64_t)(symbol->address + (uint64_t)relocation_addend(walk->section, relocation) -
+                  (is_absolute ? 0 : relocation->address));
+    int64_t least = INT32_MIN;
+    int64_t most = is_absolute ? UINT32_MAX : INT32_MAX;
+    if (type->formula == FORMULA_BRANCH) {
+        least = INT16_MIN * 4 + 4;
+        most = INT16_MAX * 4 + 4;
+    }
+    if (value < least || value > most)
+        relocation_report(walk, RULE_RELOCATION_OVERFLOW, relocation,
+                          "use a wider form: a pair of halves, or 64 bits",
+                          "has the value %" PRId64 ", outside %" PRId64 " to %" PRId64, value,
+                          least, most);
+    else if (type->formula == FORMULA_BRANCH && value % 4)
+        relocation_report(walk, RULE_RELOCATION_OVERFLOW, relocation, "align the target to 4 bytes",
+                          "has the value %" PRId64 ", which is no whole number of words", value);
+}
+
+static void check_values(struct relocation_walk *walk)
+{
+    FOR_EACH (relocation, walk->relocations) {
+        const struct relocation_type *type = &relocation_types[relocation->type];
+        if (type->width == 0 || type->part == PART_HIGH || !relocation->symbol ||
+            (type->width == 8 && type->formula == FORMULA_ABSOLUTE))
+            continue;
+        const struct symbol *symbol = link_definition_of(walk->member, relocation->symbol).symbol;
+        if (!symbol)
+            continue;
+        size_t earlier = walk->reported;
+        check_symbol(walk, relocation, type, symbol);
+        if (walk->reported == earlier && type->part == PART_WHOLE && type->width < 8)
+            check_range(walk, relocation, type, symbol);
+    }
+}
+
+/* It asks for nothing, so a linker that knows it does no harm. */
+static void warn_of_none(struct relocation_walk *walk)
+{
+    FOR_EACH (relocation, walk->relocations) {
+        if (relocation->type != R_AMDGPU_NONE)
+            continue;
+        struct finding *finding =
+            check_report(walk->check, RULE_RELOCATION_UNSUPPORTED, walk->member->object->name,
+                         "%s has a type that lld 22 rejects", describe(walk, relocation));
+        finding->severity = SEVERITY_WARNING;
+        finding->fix = "link the compiler's own objects in one step, with no ld.lld -r before it";
+        return;
+    }
+}
+
+/* Each step relies on those before it, and one fault would trip the later ones too. */
+static void check_section(struct relocation_walk *walk)
+{
+    check_fields(walk);
+    if (!elf_is_relocatable(&walk->member->object->elf) || !(walk->section->flags & SHF_ALLOC))
+        return;
+    bool is_code = section_is_code(walk->section);
+    if (!walk->reported && is_code)
+        relocations_in_instructions(walk);
+    if (!walk->reported)
+        check_values(walk);
+    if (!walk->reported && is_code)
+        relocations_in_pairs(walk);
+    if (!walk->reported)
+        warn_of_none(walk);
+}
+
+static void check_entry_offset(struct check *check, const struct member *member,
+                               const struct kernel *kernel)
+{
+    struct relocation_walk walk = {
+        .check = check, .member = member, .section = kernel->symbol->section};
+    const struct relocation *relocation =
+        relocation_at(walk.section->relocations, kernel->symbol->address + DESCRIPTOR_ENTRY_OFFSET);
+    if (relocation && relocation->type != R_AMDGPU_REL64)
+        relocation_report(&walk, RULE_RELOCATION_UNSUPPORTED, relocation, rebuild,
+                          "sets a descriptor's entry offset, which takes R_AMDGPU_REL64");
+}
+
+void validate_relocations(struct check *check, const struct member *member)
+{
+    const struct code_object *object = member->object;
+    /* V1 numbers its relocation types in another way. */
+    if (!object->is_readable || object->target.code_object_version == 1)
+        return;
+    size_t earlier = check->findings->all.count;
+    FOR_EACH (section, object->elf.sections)
+        if (section->relocations.count && link_keeps_section(member, section))
+            check_section(
+                &(struct relocation_walk){check, member, section, section->relocations, 0});
+    check_fields(
+        &(struct relocation_walk){check, member, NULL, object->elf.dynamic_relocations, 0});
+    if (check->findings->all.count == earlier && elf_is_relocatable(&object->elf))
+        FOR_EACH (kernel, object->kernels)
+            check_entry_offset(check, member, kernel);
+}
