@@ -1,6 +1,7 @@
 /* What the passes that build a call graph share. Private to callgraph/. */
 #pragma once
 
+#include "callgraph/assumptions.h"
 #include "callgraph/call_graph.h"
 
 struct builder {
@@ -9,7 +10,7 @@ struct builder {
     struct arena scratch;
     edge_list edges;
     uint32_t *facts; /* by function node */
-    bool *is_pinned; /* likewise: proven edges stand for all its indirect calls */
+    bool *is_pinned; /* likewise: proven or stated edges stand for all its indirect calls */
 };
 
 void builder_add_call(struct builder *builder, uint32_t caller, uint32_t callee,
@@ -20,6 +21,12 @@ void builder_mark_own_lds(struct builder *builder);
 
 /* Joins the init and fini kernels to what their arrays hold, and pins them. */
 void builder_add_constructors(struct builder *builder);
+
+/* Gives FACT_RECURSION to the nodes on cycles that no stated depth bounds. */
+void builder_mark_recursion(struct builder *builder, struct call_view *view);
+
+/* Joins and pins the callers whose targets are stated. Returns the number of nodes so far. */
+uint32_t builder_add_stated_targets(struct builder *builder);
 
 /* Joins indirect calls to their targets. Returns the number of nodes, junctions included. */
 uint32_t builder_add_indirect_calls(struct builder *builder);

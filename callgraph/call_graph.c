@@ -62,10 +62,7 @@ static struct call_view *build_view(struct builder *builder, uint32_t node_count
     view->components = graph_components(arena, &view->graph);
     view->own_facts = ARENA_NEW(arena, uint32_t, node_count);
     memcpy(view->own_facts, builder->facts, function_count * sizeof(uint32_t));
-    /* A cycle of tail calls alone is a loop: the stack does not grow. */
-    FOR_EACH (edge, view->graph.edges)
-        if (!edge->is_handoff && edge_is_in_cycle(&view->components, edge))
-            view->own_facts[edge->from] |= FACT_RECURSION;
+    builder_mark_recursion(builder, view);
     view->facts = ARENA_NEW(arena, uint32_t, node_count);
     memcpy(view->facts, view->own_facts, node_count * sizeof(uint32_t));
     graph_gather_bits(&view->components, view->facts);

@@ -24,6 +24,8 @@ struct call_view {
     struct components components;
     uint32_t *own_facts; /* by node: traits, and the bits of enum call_fact */
     uint32_t *facts;     /* the same, of all that the node reaches */
+    uint64_t *depths;    /* by node: its stated recursion depth, or 0; NULL when none is stated */
+    struct components stretches; /* with depths: the cycles, less the calls into such nodes */
 };
 
 /* These share a word with the bits of enum trait. */
@@ -58,6 +60,9 @@ struct call_graph {
 
 /* NULL when no function calls another. */
 struct call_graph *call_graph_build(struct unit *unit);
+
+/* Raises the frames, by node, so that graph_bound() covers recursion to the stated depths. */
+void call_view_weigh_recursion(const struct call_view *view, uint64_t *frames);
 
 static inline const struct call_view *call_graph_view(const struct call_graph *calls,
                                                       enum bound bound)

@@ -96,7 +96,8 @@ static void add_call(struct matcher *matcher, uint32_t caller, const struct indi
 uint32_t builder_add_indirect_calls(struct builder *builder)
 {
     const struct unit *unit = builder->unit;
-    struct matcher matcher = {.builder = builder, .node_count = (uint32_t)unit->nodes.count};
+    struct matcher matcher = {.builder = builder,
+                              .node_count = builder_add_stated_targets(builder)};
     matcher.is_typed = ARENA_NEW(&builder->scratch, bool, unit->nodes.count);
     matcher.untyped = add_junction(&matcher);
     matcher.any = add_junction(&matcher);

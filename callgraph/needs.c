@@ -160,6 +160,8 @@ static void propagate(struct unit *unit, enum resource resource)
     bool adds = resource == RESOURCE_STACK;
     path_table paths = (adds ? graph_heaviest : graph_highest)(&unit->arena, proven, weights);
     store_paths(unit, resource, AT_LEAST, paths);
+    if (adds)
+        call_view_weigh_recursion(unit->calls->possible, weights);
     if (adds || possible != proven)
         paths = (adds ? graph_bound : graph_highest)(&unit->arena, possible, weights);
     store_paths(unit, resource, AT_MOST, paths);

@@ -93,8 +93,9 @@ struct unit {
     LIST(struct clash) clashes;
     LIST(struct node) nodes;
     LIST(struct unit_kernel) kernels;
-    struct call_graph *calls; /* NULL when no function calls another */
-    struct lds_layout *lds;   /* NULL when there is no LDS or barrier symbol */
+    const struct assumptions *assumptions; /* may be set before the analysis */
+    struct call_graph *calls;              /* NULL when no function calls another */
+    struct lds_layout *lds;                /* NULL when there is no LDS or barrier symbol */
 };
 
 /* Reads the objects and resolves their symbols. */

@@ -8,6 +8,7 @@
 #include "cli/progress.h"
 #include "report/dump.h"
 #include "validate/host.h"
+#include "validate/policy.h"
 #include "validate/validate.h"
 
 /* What is left of a unit while it waits for its turn in the report. */
@@ -50,10 +51,13 @@ static bool check_unit(void *context, const struct unit_plan *plan, void *result
     struct check check = {&options->check, &outcome->findings, &unit};
     validate_objects(&check);
     validate_host_names(&check);
+    unit.assumptions = options->check.policy ? &options->check.policy->assumptions : NULL;
     unit_analyse(&unit);
     validate_unit(&check);
+    policy_check_unit(&check);
 
     filter_kernels(options->kernel_globs, &unit, &outcome->findings);
+    policy_suppress(&check);
     render(analysis->report, &unit, outcome);
     if (analysis->report->selection)
         resource_table_add(&outcome->table, &unit, analysis->report->selection);
@@ -126,6 +130,21 @@ static void check_contents(struct analysis *analysis, struct contents *contents)
     hosts_release(contents->hosts);
 }
 
+/* Findings about files are suppressed only now. An entry may be for what a run did not see. */
+static void close_policy(const struct options *options, const struct inputs *inputs,
+                         struct report *report)
+{
+    struct check check = {&options->check, &report->findings, NULL};
+    policy_suppress(&check);
+    if (options->kernel_globs.count || options->targets.count || inputs->has_trouble)
+        return;
+    struct findings unused = {0};
+    check.findings = &unused;
+    policy_report_unused(&check);
+    policy_suppress(&check);
+    findings_take(&report->findings, &unused, NO_UNIT);
+}
+
 void analysis_run(const struct options *options, struct inputs *inputs, struct report *report,
                   FILE *out)
 {
@@ -139,6 +158,7 @@ void analysis_run(const struct options *options, struct inputs *inputs, struct r
         check_contents(&analysis, &inputs->contents);
     while (inputs_open_more(inputs));
     report->has_checked |= report->unit_count > 0;
+    close_policy(options, inputs, report);
     report->unlocated = locator.left_out;
     if (report->selection)
         resource_table_finish(&report->table, report->selection);

@@ -4,6 +4,7 @@
 
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "cli/config.h"
 #include "cli/progress.h"
 
 static bool wants_color(const struct options *options, FILE *out)
@@ -40,7 +41,7 @@ static void print_findings_aside(const struct report *report)
     text_format.end(stderr, &aside);
 }
 
-enum exit_status command_check(const struct options *options)
+static enum exit_status check_inputs(const struct options *options)
 {
     if (!options->is_quiet)
         progress_enable();
@@ -57,6 +58,7 @@ enum exit_status command_check(const struct options *options)
     struct report report = {.format = options->format,
                             .dumps = options->dumps,
                             .selection = has_table ? &options->selection : NULL,
+                            .source_lines = options->source_lines,
                             .has_color = wants_color(options, file.stream),
                             .is_quiet = options->is_quiet};
     analysis_run(options, &inputs, &report, file.stream);
@@ -68,4 +70,11 @@ enum exit_status command_check(const struct options *options)
     if (!err)
         err = check_filters_matched(options, &report);
     return err ? complain(err) : status;
+}
+
+enum exit_status command_check(const struct options *options)
+{
+    SCOPED(config_release) struct config config;
+    struct error *err = config_open(&config, options);
+    return err ? complain(err) : check_inputs(&config.options);
 }

@@ -5,6 +5,7 @@
 
 const struct command commands[] = {
     {"check", "PATH...", "compare each kernel's needs with its grant (default)", command_check},
+    {"why", "KERNEL PATH...", "show the calls and lines behind a kernel's figures", command_why},
     {"explain", "[RULE]", "print a rule's text, or list the rules", command_explain},
     {"diff", "OLD NEW", "compare two builds or saved JSON reports", command_diff},
     {0},

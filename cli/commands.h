@@ -18,6 +18,7 @@ const struct command *command_named(const char *name);
 
 enum exit_status command_check(const struct options *options);
 enum exit_status command_diff(const struct options *options);
+enum exit_status command_why(const struct options *options);
 enum exit_status command_explain(const struct options *options);
 
 /* Prints `err` on standard error and frees it. Returns EXIT_TROUBLE, or EXIT_CLEAN for NULL. */

@@ -39,6 +39,7 @@ SWITCH(separate, grouping, GROUP_NONE)
 SWITCH(linker_finalizes, check.linker_finalizes, true)
 SWITCH(output, output, value)
 SWITCH(resources, wants_resources, true)
+SWITCH(config, config_path, value)
 SWITCH(quiet, is_quiet, true)
 SWITCH(help, wants_help, true)
 SWITCH(version, wants_version, true)
@@ -130,6 +131,7 @@ static const struct flag flags[] = {
     {"linker-finalizes", 0, NULL, set_linker_finalizes, "the linker will apply .amdgpu.info"},
     {"evidence", 0, "all|code", set_evidence, "code: trust the machine code alone"},
     {"stack-limit", 0, "BYTES", set_stack_limit, "the runtime's limit for dynamic stacks"},
+    {"config", 0, "FILE", set_config, "the configuration; .wavecheck.yaml by default"},
     {"kernel", 0, "GLOB", set_kernel, "report only these kernels; may be repeated"},
     {"target", 0, "ID", set_target, "report only this target; may be repeated"},
     {"print-amd-resources", 0, NULL, set_resources, "a table of each kernel's resources"},

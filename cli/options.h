@@ -28,6 +28,7 @@ struct options {
     struct check_options check;
     string_list kernel_globs;
     string_list targets;
+    const char *config_path; /* NULL: the default, if it exists */
     enum severity fail_on;
     unsigned threads; /* 0: one for each core */
 

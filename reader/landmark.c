@@ -25,11 +25,18 @@ struct code_site site_in_function(const struct code_object *object, const struct
                               figure,        landmark,          is_wave64};
 }
 
-typedef bool instruction_test(const struct isa_instruction *instruction,
-                              const struct code_site *site);
+struct search {
+    const struct elf *elf;
+    const struct code_site *site;
+    bool has_reload;
+    uint64_t lowest_reload;
+};
 
-static bool uses_register(const struct isa_instruction *instruction, const struct code_site *site)
+typedef bool instruction_test(const struct isa_instruction *instruction, struct search *search);
+
+static bool uses_register(const struct isa_instruction *instruction, struct search *search)
 {
+    const struct code_site *site = search->site;
     struct isa_usage usage = {0};
     isa_usage_add(&usage, instruction);
     uint64_t count = site->landmark == LANDMARK_VGPR   ? usage.vgprs
@@ -39,69 +46,95 @@ static bool uses_register(const struct isa_instruction *instruction, const struc
 }
 
 /*
- * Nothing marks a spill. It is a store to the stack whose address is the same in every lane, and
- * its slot lies above the function's own variables. An offset too large for the instruction
- * comes in a register.
+ * Whether the instruction is an `op` on the stack, at an address that is the same in every lane
+ * and no lower than `floor`. An offset too large for the instruction comes in a register, and
+ * counts as UINT64_MAX.
  */
-static bool spills_to_stack(const struct isa_instruction *instruction, const struct code_site *site)
+static bool accesses_slot(const struct isa_instruction *instruction, enum isa_op op, uint64_t floor,
+                          uint64_t *offset)
 {
-    if (instruction->op != ISA_OP_STORE || isa_operand(instruction, ISA_ROLE_VADDR) ||
+    enum { STACK_POINTER = 32, FRAME_POINTER = 33 };
+    if (instruction->op != op || isa_operand(instruction, ISA_ROLE_VADDR) ||
         !(instruction->traits & (ISA_TRAIT_SCRATCH | ISA_TRAIT_BUFFER)))
         return false;
-    const struct isa_operand *offset = isa_operand(instruction, ISA_ROLE_OFFSET);
+    const struct isa_operand *constant = isa_operand(instruction, ISA_ROLE_OFFSET);
     const struct isa_operand *base = isa_operand(
         instruction, instruction->traits & ISA_TRAIT_BUFFER ? ISA_ROLE_SOFFSET : ISA_ROLE_SADDR);
-    enum { STACK_POINTER = 32, FRAME_POINTER = 33 };
-    if (base && base->bank == ISA_BANK_SGPR && base->first != STACK_POINTER &&
-        base->first != FRAME_POINTER)
-        return true;
-    return (uint64_t)(offset ? offset->value : 0) >= site->figure;
+    bool is_far = base && base->bank == ISA_BANK_SGPR && base->first != STACK_POINTER &&
+                  base->first != FRAME_POINTER;
+    *offset = is_far ? UINT64_MAX : constant ? (uint64_t)constant->value : 0;
+    return *offset >= floor;
 }
 
-static bool spills_to_agpr(const struct isa_instruction *instruction, const struct code_site *site)
+static bool notes_reload(const struct isa_instruction *instruction, struct search *search)
 {
-    (void)site;
+    uint64_t offset = 0;
+    if (accesses_slot(instruction, ISA_OP_LOAD, search->site->figure, &offset)) {
+        search->lowest_reload = min_u64(search->lowest_reload, offset);
+        search->has_reload = true;
+    }
+    return false;
+}
+
+static bool spills_to_stack(const struct isa_instruction *instruction, struct search *search)
+{
+    uint64_t offset = 0;
+    return accesses_slot(instruction, ISA_OP_STORE, search->lowest_reload, &offset);
+}
+
+static bool spills_to_agpr(const struct isa_instruction *instruction, struct search *search)
+{
+    (void)search;
     const struct isa_operand *to = isa_operand(instruction, ISA_ROLE_DST);
     const struct isa_operand *from = isa_operand(instruction, ISA_ROLE_SRC0);
     return instruction->op == ISA_OP_V_MOV && to && to->bank == ISA_BANK_AGPR && from &&
            from->bank == ISA_BANK_VGPR;
 }
 
-static bool spills_to_lane(const struct isa_instruction *instruction, const struct code_site *site)
+static bool spills_to_lane(const struct isa_instruction *instruction, struct search *search)
 {
-    (void)site;
+    (void)search;
     return instruction->op == ISA_OP_V_WRITELANE;
 }
 
-static uint64_t find_first(const struct elf *elf, const struct code_site *site,
-                           instruction_test *test)
+static uint64_t find_first(struct search *search, instruction_test *test)
 {
-    const struct processor *processor = target_from_header(&elf->header).processor;
+    const struct code_site *site = search->site;
+    const struct processor *processor = target_from_header(&search->elf->header).processor;
     struct isa_decoder decoder = {.isa = processor ? isa_for_processor(processor->name) : NULL,
                                   .wave64 = site->is_wave64};
-    struct bytes code = elf_bytes_at(elf, site->address);
+    struct bytes code = elf_bytes_at(search->elf, site->address);
     size_t size = decoder.isa ? min_u64(code.size, site->size) : 0;
     struct isa_instruction instruction;
     for (size_t at = 0; at < size && isa_decode(&decoder, code.data + at, size - at, &instruction);
          at += instruction.length)
-        if (test(&instruction, site))
+        if (test(&instruction, search))
             return site->address + at;
     return 0;
 }
 
+/*
+ * Nothing marks a spill. Its slot lies above the function's own variables, and is read back at a
+ * constant address, as an array that stayed in memory seldom is. Spare AGPRs serve as slots too.
+ */
+static uint64_t find_vgpr_spill(struct search *search)
+{
+    find_first(search, notes_reload);
+    return find_first(search, search->has_reload ? spills_to_stack : spills_to_agpr);
+}
+
 uint64_t landmark_find(const struct elf *elf, const struct code_site *site)
 {
+    struct search search = {elf, site, .lowest_reload = UINT64_MAX};
     switch (site->landmark) {
     case LANDMARK_FUNCTION:
     case LANDMARK_INSTRUCTION:
         return site->address;
-    case LANDMARK_VGPR_SPILL: {
-        uint64_t address = find_first(elf, site, spills_to_stack);
-        return address ? address : find_first(elf, site, spills_to_agpr);
-    }
+    case LANDMARK_VGPR_SPILL:
+        return find_vgpr_spill(&search);
     case LANDMARK_SGPR_SPILL:
-        return find_first(elf, site, spills_to_lane);
+        return find_first(&search, spills_to_lane);
     default:
-        return site->figure ? find_first(elf, site, uses_register) : 0;
+        return find_first(&search, uses_register);
     }
 }

@@ -18,7 +18,7 @@ enum landmark {
     LANDMARK_VGPR,        /* the first instruction that needs `figure` registers of this bank */
     LANDMARK_AGPR,
     LANDMARK_SGPR,
-    LANDMARK_VGPR_SPILL, /* the first spill; `figure` is the lowest offset of a spill slot */
+    LANDMARK_VGPR_SPILL, /* the first spill; no slot lies below offset `figure` */
     LANDMARK_SGPR_SPILL,
 };
 

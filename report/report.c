@@ -38,8 +38,10 @@ const char *report_summarize(const struct report *report, struct arena *arena)
         if (count)
             *LIST_PUSH(arena, parts) = counted(arena, count, severity_name(order[i]));
     }
+    size_t suppressed = report->findings.suppressed.count;
     return arena_printf(
-        arena, "%s in %s, %s",
+        arena, "%s in %s, %s%s",
         parts.count ? string_list_join(arena, parts, " and ", parts.count) : "no findings",
-        counted(arena, report->kernel_count, "kernel"), counted(arena, report->unit_count, "unit"));
+        counted(arena, report->kernel_count, "kernel"), counted(arena, report->unit_count, "unit"),
+        suppressed ? arena_printf(arena, "; %zu suppressed", suppressed) : "");
 }

@@ -17,6 +17,7 @@ struct report {
     const struct format *format;
     uint32_t dumps;                        /* a bit for each row of the dumps table */
     const struct row_selection *selection; /* NULL without --print-amd-resources */
+    enum source_lines source_lines;
     bool has_color;
     bool is_quiet;
     void *context; /* the format's own */
@@ -47,6 +48,7 @@ struct format {
 
 extern const struct format text_format;
 extern const struct format json_format;
+extern const struct format why_format; /* not one of --format */
 extern const struct format sarif_format;
 extern const struct format markdown_format;
 extern const struct format csv_format;

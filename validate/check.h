@@ -10,6 +10,7 @@ struct check_options {
     bool linker_finalizes;
     bool has_stack_limit;
     uint64_t stack_limit;
+    const struct policy *policy; /* NULL without a configuration file */
 };
 
 struct check {

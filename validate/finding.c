@@ -6,7 +6,11 @@ void findings_take(struct findings *findings, struct findings *from, size_t unit
         finding->unit = unit;
         *LIST_PUSH(&findings->arena, findings->all) = *finding;
     }
-    if (from->all.count)
+    FOR_EACH (finding, from->suppressed) {
+        finding->unit = unit;
+        *LIST_PUSH(&findings->arena, findings->suppressed) = *finding;
+    }
+    if (from->all.count || from->suppressed.count)
         arena_adopt(&findings->arena, &from->arena);
     findings_release(from);
 }

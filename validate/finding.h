@@ -48,6 +48,7 @@ struct finding {
     const char *message;
     const char *cause; /* findings of one rule with equal causes are one problem */
     const char *fix;   /* NULL when none applies to this kind of build */
+    const char *suppressed_because;
     struct chain chain;
     struct register_use highest_register;
     struct code_site site;
@@ -57,6 +58,7 @@ struct finding {
 struct findings {
     struct arena arena;
     LIST(struct finding) all;
+    LIST(struct finding) suppressed; /* these are not in `all`, and get no locations */
 };
 
 /* Appends `from`, whose findings become those of unit `unit`, and leaves it empty. */

@@ -41,7 +41,20 @@ static void stack_unbounded(struct check *check, const struct unit_kernel *kerne
     const char *consequence =
         check_text(check, ", so its stack has no upper bound; it needs at least %" PRIu64 " bytes",
                    kernel->needs.of[RESOURCE_STACK].figure[AT_LEAST]);
-    report_endless(check, RULE_STACK_UNBOUNDED, kernel, bound, consequence)->fix = NULL;
+    report_endless(check, RULE_STACK_UNBOUNDED, kernel, bound, consequence)->fix =
+        kernel->needs.facts[bound] & FACT_RECURSION
+            ? "if the depth is bounded, state it under `recursion` in .wavecheck.yaml"
+            : NULL;
+}
+
+static bool kernel_is_openmp(const struct kernel *kernel)
+{
+    return kernel->object->image->is_openmp || strncmp(kernel->name, "__omp_offloading_", 17) == 0;
+}
+
+const char *stack_limit_name(const struct kernel *kernel)
+{
+    return kernel_is_openmp(kernel) ? "LIBOMPTARGET_STACK_SIZE" : "hipLimitStackSize";
 }
 
 /* HIP gives the larger of its limit and the fixed size; LLVM's OpenMP runtime its limit alone. */
@@ -59,9 +72,7 @@ static uint64_t runtime_stack(const struct check *check, const struct kernel *ke
 static void stack_exceeds_limit(struct check *check, const struct unit_kernel *kernel)
 {
     const struct need *need = &kernel->needs.of[RESOURCE_STACK];
-    bool is_openmp = kernel->member->object->image->is_openmp ||
-                     strncmp(kernel->kernel->name, "__omp_offloading_", 17) == 0;
-    uint64_t given = runtime_stack(check, kernel->kernel, is_openmp);
+    uint64_t given = runtime_stack(check, kernel->kernel, kernel_is_openmp(kernel->kernel));
     enum bound bound = given < need->figure[AT_LEAST] ? AT_LEAST : AT_MOST;
     if (given >= need->figure[bound] || (bound == AT_MOST && !need_is_bounded(need)))
         return;
@@ -71,10 +82,10 @@ static void stack_exceeds_limit(struct check *check, const struct unit_kernel *k
         check_amount(check, need->figure[bound], RESOURCE_STACK), given);
     if (bound == AT_LEAST && check->options->has_stack_limit)
         finding->severity = SEVERITY_ERROR;
-    finding->fix = check_text(check, "raise %s to %s%" PRIu64 ", and state that with --stack-limit",
-                              is_openmp ? "LIBOMPTARGET_STACK_SIZE" : "hipLimitStackSize",
-                              need_is_bounded(need) ? "" : "at least ",
-                              need->figure[need_is_bounded(need) ? AT_MOST : AT_LEAST]);
+    finding->fix =
+        check_text(check, "raise %s to %s%" PRIu64 ", and state that with --stack-limit",
+                   stack_limit_name(kernel->kernel), need_is_bounded(need) ? "" : "at least ",
+                   need->figure[need_is_bounded(need) ? AT_MOST : AT_LEAST]);
     check_show_chain(check, finding, need->chain[bound], RESOURCE_STACK);
 }
 

@@ -12,6 +12,9 @@ void validate_unit(struct check *check);
 /* Reports what the reader could not decode, or passed over. */
 void validate_defect(struct check *check, const char *file, const struct defect *defect);
 
+/* What sets the stack of this kernel's runtime, such as "hipLimitStackSize". */
+const char *stack_limit_name(const struct kernel *kernel);
+
 /* Rules about one object. */
 void validate_header(struct check *check, const struct code_object *object);
 void validate_metadata(struct check *check, const struct code_object *object);

@@ -6,9 +6,16 @@
 const struct path *path_prepend(struct arena *arena, const struct graph *graph, uint32_t node,
                                 uint32_t label, const struct path *rest, uint64_t total)
 {
-    if (node >= graph->first_junction)
+    bool is_junction = node >= graph->first_junction;
+    if (is_junction && (!rest || rest->total == total))
         return rest;
     struct path *path = ARENA_NEW(arena, struct path, 1);
+    /* A junction by which a path leaves a cycle carries the weight of that cycle too. */
+    if (is_junction) {
+        *path = *rest;
+        path->total = total;
+        return path;
+    }
     *path = (struct path){total, rest, path, node, label, rest ? rest->length + 1 : 1};
     if (path->length > PATH_ENDING)
         path->ending = rest->ending;

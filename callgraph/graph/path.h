@@ -41,7 +41,7 @@ path_table graph_heaviest(struct arena *arena, const struct components *componen
 
 /* The rest is shared by the three. */
 
-/* `node`, then `rest` by way of the edge `label`. For a junction it is `rest` itself. */
+/* `node`, then `rest` by way of the edge `label`. A junction adds no step. */
 const struct path *path_prepend(struct arena *arena, const struct graph *graph, uint32_t node,
                                 uint32_t label, const struct path *rest, uint64_t total);
 

@@ -108,6 +108,8 @@ static json_t *describe_finding(const struct finding *finding)
         value_set(value, "chain_length",
                   value_number(finding->chain.steps.count + finding->chain.omitted));
     add_locations(value, finding);
+    if (finding->suppressed_because)
+        value_set(value, "reason", value_string(finding->suppressed_because));
     return value;
 }
 
@@ -148,6 +150,11 @@ static void write_end(FILE *out, struct report *report)
     fputs("],\n\"findings\": [", out);
     FOR_EACH (finding, report->findings.all) {
         fputs(finding == report->findings.all.items ? "\n  " : ",\n  ", out);
+        value_write(out, describe_finding(finding));
+    }
+    FOR_EACH (finding, report->findings.suppressed) {
+        fputs(finding == report->findings.suppressed.items ? "],\n\"suppressed\": [\n  " : ",\n  ",
+              out);
         value_write(out, describe_finding(finding));
     }
     fputs("],\n", out);

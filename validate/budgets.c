@@ -1,0 +1,135 @@
+/* Kernels and code objects against the limits in the configuration. */
+#include "base/text.h"
+#include "reader/match.h"
+#include "validate/policy.h"
+
+static const struct {
+    const char *verb;
+    const char *unit;
+    const char *of;
+    enum resource resource; /* whose chain explains it */
+} wording[METRIC_COUNT] = {
+    [METRIC_VGPR] = {"uses", "VGPR", "", RESOURCE_VGPR},
+    [METRIC_AGPR] = {"uses", "AGPR", "", RESOURCE_AGPR},
+    [METRIC_SGPR] = {"uses", "SGPR", "", RESOURCE_SGPR},
+    [METRIC_VGPR_SPILLS] = {"spills", "VGPR", "", NO_RESOURCE},
+    [METRIC_SGPR_SPILLS] = {"spills", "SGPR", "", NO_RESOURCE},
+    [METRIC_STACK] = {"uses", "byte", " of stack", RESOURCE_STACK},
+    [METRIC_LDS] = {"uses", "byte", " of LDS", RESOURCE_LDS},
+    [METRIC_CODE_SIZE] = {"has", "byte", " of code", NO_RESOURCE},
+    [METRIC_OCCUPANCY] = {"runs", "wave", " per SIMD", NO_RESOURCE},
+    [METRIC_WAVE_SIZE] = {"has", "lane", " per wave", NO_RESOURCE},
+};
+
+/* One limit, as it applies to one kernel. */
+struct comparison {
+    const struct unit_kernel *kernel;
+    const struct resource_row *row;
+    const struct budget *budget;
+    enum metric metric;
+};
+
+static const char *place_of(struct check *check, const struct budget *budget)
+{
+    return check_text(check, "%s:%" PRIu32, check->options->policy->path, budget->entry.line);
+}
+
+static void show_cause(struct check *check, struct finding *finding, struct comparison c,
+                       bool is_open)
+{
+    enum resource resource = wording[c.metric].resource;
+    if (resource != NO_RESOURCE) {
+        const struct need *need = &c.kernel->needs.of[resource];
+        enum bound bound =
+            need->figure[AT_LEAST] < c.row->figure[c.metric] && !is_open ? AT_MOST : AT_LEAST;
+        check_show_need(check, finding, c.kernel, need->chain[bound], resource);
+    }
+    finding->cause = check_text(check, "%" PRIu32 " %d", c.budget->entry.line, c.metric);
+}
+
+static void report_excess(struct check *check, struct comparison c)
+{
+    uint64_t figure = c.row->figure[c.metric];
+    bool is_open = c.metric == METRIC_STACK && c.row->is_stack_open;
+    const char *demand = c.metric == METRIC_OCCUPANCY   ? "asks for at least"
+                         : c.metric == METRIC_WAVE_SIZE ? "asks for"
+                                                        : "allows";
+    struct finding *finding = check_report_kernel(
+        check, RULE_BUDGET_EXCEEDED, c.kernel->kernel, "%s %s%" PRIu64 " %s%s%s but %s %s %" PRIu64,
+        wording[c.metric].verb, is_open ? "at least " : "", figure, wording[c.metric].unit,
+        text_plural(figure), wording[c.metric].of, place_of(check, c.budget), demand,
+        *c.budget->limits[c.metric]);
+    show_cause(check, finding, c, is_open);
+    if (c.metric != METRIC_CODE_SIZE && c.metric != METRIC_WAVE_SIZE)
+        finding->fix = "`wavecheck why` shows what sets this figure";
+}
+
+static void compare(struct check *check, struct comparison c)
+{
+    uint64_t figure = c.row->figure[c.metric];
+    uint64_t limit = *c.budget->limits[c.metric];
+    if (!resource_row_has(c.row, c.metric)) {
+        check_report_kernel(check, RULE_NOT_ANALYSED, c.kernel->kernel,
+                            "has no figure for %s, so the budget at %s is not checked",
+                            metric_name(c.metric), place_of(check, c.budget));
+    } else if (c.metric == METRIC_WAVE_SIZE ? figure != limit
+                                            : metric_is_worse(c.metric, figure, limit)) {
+        report_excess(check, c);
+    } else if (c.metric == METRIC_STACK && c.row->is_stack_open) {
+        struct finding *finding =
+            check_report_kernel(check, RULE_BUDGET_EXCEEDED, c.kernel->kernel,
+                                "has no upper bound on its stack but %s allows %" PRIu64 " bytes",
+                                place_of(check, c.budget), limit);
+        finding->severity = SEVERITY_WARNING;
+        finding->fix = "`wavecheck why` shows what leaves the bound open";
+    }
+}
+
+/* For each metric, the last matching budget that limits it holds. */
+static void check_kernel(struct check *check, const struct unit_kernel *kernel, index_list budgets)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct spellings name = {.symbol = kernel->kernel->name, .arena = &scratch};
+    struct budget *holding[METRIC_COUNT] = {0};
+    FOR_EACH (index, budgets) {
+        struct budget *budget = &check->options->policy->budgets.items[*index];
+        if (budget->kernel && !match_name(budget->kernel, &name))
+            continue;
+        for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+            holding[metric] = budget->limits[metric] ? budget : holding[metric];
+    }
+    struct resource_row row = resource_row_of(check->unit, kernel);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        if (!holding[metric])
+            continue;
+        config_entry_use(&holding[metric]->entry);
+        compare(check, (struct comparison){kernel, &row, holding[metric], metric});
+    }
+}
+
+static void code_object_too_new(struct check *check, const struct code_object *object)
+{
+    const struct policy *policy = check->options->policy;
+    if (policy->newest_version && object->target.code_object_version > *policy->newest_version)
+        check_report(check, RULE_CODE_OBJECT_TOO_NEW, object->name,
+                     "the code object has version %u but %s allows at most %" PRIu64,
+                     object->target.code_object_version, policy->path, *policy->newest_version)
+            ->fix =
+            check_text(check, "build with -mcode-object-version=%" PRIu64, *policy->newest_version);
+}
+
+void policy_check_unit(struct check *check)
+{
+    const struct policy *policy = check->options->policy;
+    if (!policy)
+        return;
+    FOR_EACH (member, check->unit->members)
+        code_object_too_new(check, member->object);
+    SCOPED(arena_release) struct arena scratch = {0};
+    index_list budgets = {0};
+    FOR_EACH (budget, policy->budgets)
+        if (!budget->target || match_target(budget->target, check->unit->target_id))
+            *LIST_PUSH(&scratch, budgets) = (uint32_t)(budget - policy->budgets.items);
+    for (size_t i = 0; budgets.count && i < check->unit->kernels.count; i++)
+        check_kernel(check, &check->unit->kernels.items[i], budgets);
+}
