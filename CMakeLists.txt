@@ -46,7 +46,13 @@ file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(wavecheck ${cli_sources})
 target_link_libraries(wavecheck PRIVATE wavecheck_core)
 
+# Under this name the program is a drop-in for ld.lld.
+add_custom_command(TARGET wavecheck POST_BUILD
+                   COMMAND ${CMAKE_COMMAND} -E create_symlink wavecheck
+                           $<TARGET_FILE_DIR:wavecheck>/ld.wavecheck)
+
 install(TARGETS wavecheck)
+install(PROGRAMS $<TARGET_FILE_DIR:wavecheck>/ld.wavecheck TYPE BIN)
 
 if(WAVECHECK_TESTS)
     enable_testing()

@@ -1,19 +1,8 @@
 /* `wavecheck check`. */
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "cli/analysis.h"
 #include "cli/commands.h"
 #include "cli/config.h"
 #include "cli/progress.h"
-
-static bool wants_color(const struct options *options, FILE *out)
-{
-    if (options->color != COLOR_AUTO)
-        return options->color == COLOR_ALWAYS;
-    const char *no_color = getenv("NO_COLOR");
-    return isatty(fileno(out)) && !(no_color && *no_color);
-}
 
 /* A misspelt filter, or a run that checked nothing, must not look like a clean run. */
 static struct error *check_filters_matched(const struct options *options,
@@ -24,14 +13,6 @@ static struct error *check_filters_matched(const struct options *options,
     if (options->kernel_globs.count && report->kernel_count == 0)
         return error_new("no kernel matches '%s'", options->kernel_globs.items[0]);
     return report->has_checked ? NULL : error_new("no input holds AMDGPU machine code to check");
-}
-
-static enum exit_status judge(const struct options *options, const struct findings *findings)
-{
-    FOR_EACH (finding, findings->all)
-        if (finding->severity >= options->fail_on)
-            return EXIT_FINDINGS;
-    return EXIT_CLEAN;
 }
 
 /* An exit status of 1 must come with its reasons, also where the report cannot hold them. */
@@ -59,12 +40,13 @@ static enum exit_status check_inputs(const struct options *options)
                             .dumps = options->dumps,
                             .selection = has_table ? &options->selection : NULL,
                             .source_lines = options->source_lines,
-                            .has_color = wants_color(options, file.stream),
+                            .has_color = command_wants_color(options, file.stream),
                             .is_quiet = options->is_quiet};
     analysis_run(options, &inputs, &report, file.stream);
     if (options->format->omits_findings)
         print_findings_aside(&report);
-    enum exit_status status = inputs.has_trouble ? EXIT_TROUBLE : judge(options, &report.findings);
+    enum exit_status status =
+        inputs.has_trouble ? EXIT_TROUBLE : command_judge(options, &report.findings);
     findings_release(&report.findings);
     err = output_file_commit(&file);
     if (!err)

@@ -1,5 +1,8 @@
 #include "cli/commands.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 #include "base/text.h"
 #include "cli/progress.h"
 
@@ -8,6 +11,7 @@ const struct command commands[] = {
     {"why", "KERNEL PATH...", "show the calls and lines behind a kernel's figures", command_why},
     {"explain", "[RULE]", "print a rule's text, or list the rules", command_explain},
     {"diff", "OLD NEW", "compare two builds or saved JSON reports", command_diff},
+    {"finalize", "-o DIR OBJECT...", "write copies patched for stock lld", command_finalize},
     {0},
 };
 
@@ -17,6 +21,22 @@ const struct command *command_named(const char *name)
         if (strcmp(command->name, name) == 0)
             return command;
     return NULL;
+}
+
+bool command_wants_color(const struct options *options, FILE *out)
+{
+    if (options->color != COLOR_AUTO)
+        return options->color == COLOR_ALWAYS;
+    const char *no_color = getenv("NO_COLOR");
+    return isatty(fileno(out)) && !(no_color && *no_color);
+}
+
+enum exit_status command_judge(const struct options *options, const struct findings *findings)
+{
+    FOR_EACH (finding, findings->all)
+        if (finding->severity >= options->fail_on)
+            return EXIT_FINDINGS;
+    return EXIT_CLEAN;
 }
 
 enum exit_status complain(struct error *err)

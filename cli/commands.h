@@ -20,6 +20,12 @@ enum exit_status command_check(const struct options *options);
 enum exit_status command_diff(const struct options *options);
 enum exit_status command_why(const struct options *options);
 enum exit_status command_explain(const struct options *options);
+enum exit_status command_finalize(const struct options *options);
+
+bool command_wants_color(const struct options *options, FILE *out);
+
+/* EXIT_FINDINGS if some finding is at the failing level. */
+enum exit_status command_judge(const struct options *options, const struct findings *findings);
 
 /* Prints `err` on standard error and frees it. Returns EXIT_TROUBLE, or EXIT_CLEAN for NULL. */
 enum exit_status complain(struct error *err);

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "cli/commands.h"
+#include "cli/linker.h"
 
 static enum exit_status run(int argc, char **argv)
 {
@@ -32,8 +33,9 @@ int main(int argc, char **argv)
 
     char **original = argv;
     expandargv(&argc, &argv);
-    enum exit_status status = run(argc, argv);
+    int status = argc && linker_is_invoked_as(argv[0]) ? linker_main(argc, argv, argv != original)
+                                                       : (int)run(argc, argv);
     if (argv != original)
         freeargv(argv);
-    return (int)status;
+    return status;
 }

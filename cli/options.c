@@ -37,6 +37,8 @@ bool options_parse_number(const char *text, uint64_t *number)
 SWITCH(link, grouping, GROUP_ALL)
 SWITCH(separate, grouping, GROUP_NONE)
 SWITCH(linker_finalizes, check.linker_finalizes, true)
+SWITCH(lds_is_argument, lds_is_argument, true)
+SWITCH(whole_archive, takes_whole_archives, true)
 SWITCH(output, output, value)
 SWITCH(resources, wants_resources, true)
 SWITCH(config, config_path, value)
@@ -139,6 +141,8 @@ static const struct flag flags[] = {
     {"where", 0, "COLUMN{<,<=,=,!=,>=,>}N", set_where, "keep only these rows; may be repeated"},
     {"top", 0, "N", set_top, "keep only the first rows"},
     {"fail-on", 0, "error|warning", set_fail_on, "what makes the exit status 1"},
+    {"whole-archive", 0, NULL, set_whole_archive, "finalize: link every member of each archive"},
+    {"lds-is-argument", 0, NULL, set_lds_is_argument, "finalize: callees get their LDS by pointer"},
     {"format", 0, "FORMAT", set_format, "the form of the report"},
     {"source-lines", 0, "auto|all|none", set_source_lines, "how much DWARF to read for findings"},
     {"output", 'o', "PATH", set_output, "where to write"},

@@ -32,6 +32,9 @@ struct options {
     enum severity fail_on;
     unsigned threads; /* 0: one for each core */
 
+    bool lds_is_argument;
+    bool takes_whole_archives;
+
     const struct format *format;
     const char *output; /* NULL: standard output */
     uint32_t dumps;

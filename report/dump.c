@@ -13,6 +13,7 @@ const struct dump dumps[] = {
     {"bundles", "the entries of fat binaries, and totals per target", .of_files = dump_bundles},
     {"layout", "host files: sections, and the headroom of 32-bit relocations",
      .of_files = dump_layout},
+    {"patches", "what finalize would change, and why", .of_unit = dump_patches},
 };
 
 const size_t dump_count = COUNT_OF(dumps);

@@ -31,6 +31,7 @@ void dump_header(json_t *into, const struct code_object *object);
 void dump_metadata(json_t *into, const struct code_object *object);
 void dump_descriptors(json_t *into, const struct code_object *object);
 void dump_info(json_t *into, const struct code_object *object);
+void dump_patches(json_t *into, struct unit *unit);
 void dump_callgraph(json_t *into, struct unit *unit);
 void dump_lds(json_t *into, struct unit *unit);
 void dump_init(json_t *into, struct unit *unit);

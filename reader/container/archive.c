@@ -1,23 +1,11 @@
 /* `ar` archives: GNU, BSD and thin. libelf reads only the first kind. */
+#include "reader/container/archive.h"
+
 #include <ar.h>
 
 #include "base/name_map.h"
 #include "base/numbers.h"
 #include "reader/container/walk.h"
-
-struct archive {
-    struct bytes bytes;
-    struct bytes long_names;
-    bool is_thin;
-};
-
-struct archive_member {
-    struct bytes name;
-    struct bytes contents; /* empty in a thin archive */
-    uint64_t nested_at;    /* a thin archive may name a member of another archive, by offset */
-    size_t next;
-    bool is_table;
-};
 
 #define FIELD(header, field) \
     bytes_slice(header, offsetof(struct ar_hdr, field), sizeof((struct ar_hdr){0}.field))
@@ -76,9 +64,13 @@ static bool read_name(struct archive *archive, struct bytes field, struct archiv
     return true;
 }
 
-/* Returns what is wrong with the member at `offset`, or NULL. */
-static const char *read_member(struct archive *archive, uint64_t offset,
-                               struct archive_member *member)
+struct archive archive_of(struct bytes bytes)
+{
+    return (struct archive){bytes, .is_thin = bytes_start_with(bytes, THIN_ARCHIVE_MAGIC)};
+}
+
+const char *archive_read_member(struct archive *archive, uint64_t offset,
+                                struct archive_member *member)
 {
     struct cursor c = cursor_at(archive->bytes, offset);
     struct bytes header = cursor_take(&c, sizeof(struct ar_hdr));
@@ -115,7 +107,7 @@ static void walk_nested_member(struct walk *walk, uint64_t offset)
 {
     struct archive outer = {.bytes = walk->file, .long_names = walk->file};
     struct archive_member member;
-    const char *fault = read_member(&outer, offset, &member);
+    const char *fault = archive_read_member(&outer, offset, &member);
     if (fault)
         walk_damaged(walk, DEFECT_ARCHIVE, "the member at offset %#" PRIx64 " %s", offset, fault);
     else
@@ -152,7 +144,7 @@ static void walk_thin_member(const struct walk *walk, const struct archive_membe
 
 void archive_walk(const struct walk *walk, struct bytes bytes)
 {
-    struct archive archive = {bytes, .is_thin = bytes_start_with(bytes, THIN_ARCHIVE_MAGIC)};
+    struct archive archive = archive_of(bytes);
     if (archive.is_thin && walk->depth > 0) {
         walk_damaged(walk, DEFECT_ARCHIVE, "a thin archive cannot lie inside another container");
         return;
@@ -160,7 +152,7 @@ void archive_walk(const struct walk *walk, struct bytes bytes)
     struct name_map opened = {0};
     struct archive_member member;
     for (size_t offset = SARMAG; offset < bytes.size; offset = member.next) {
-        const char *fault = read_member(&archive, offset, &member);
+        const char *fault = archive_read_member(&archive, offset, &member);
         if (fault) {
             walk_damaged(walk, DEFECT_ARCHIVE, "the member at offset %#zx %s", offset, fault);
             return;

@@ -1,0 +1,62 @@
+/* `wavecheck finalize`. */
+#include "cli/commands.h"
+#include "cli/link_job.h"
+
+static struct error *add_input(struct link_job *job, const char *path, bool takes_all_members)
+{
+    struct error *err = link_job_add(job, path);
+    if (err)
+        return err;
+    const struct link_input *input = &job->inputs.items[job->inputs.count - 1];
+    if (input->instead && !input->is_host)
+        return error_new("%s: is %s, not an AMDGPU object", path, input->instead);
+    image_list images = link_job_images(job, input);
+    FOR_EACH (image, images) {
+        const char *objection = link_job_objection(image);
+        if (objection)
+            return error_new("%s: %s", image->name, objection);
+        image->is_archive_member &= !takes_all_members;
+    }
+    return NULL;
+}
+
+static enum exit_status add_inputs(struct link_job *job, const struct options *options)
+{
+    if (!options->output || !*options->output)
+        return complain(error_new("finalize needs -o DIR, the folder for the patched copies"));
+    enum exit_status status = EXIT_CLEAN;
+    FOR_EACH (path, options->operands)
+        if (complain(add_input(job, *path, options->takes_whole_archives)))
+            status = EXIT_TROUBLE;
+    if (status == EXIT_CLEAN && job->contents.images.count == 0)
+        return complain(error_new("no AMDGPU object to finalize"));
+    return status;
+}
+
+enum exit_status command_finalize(const struct options *options)
+{
+    SCOPED(link_job_release) struct link_job job = {0};
+    enum exit_status status = add_inputs(&job, options);
+    if (status)
+        return status;
+    output_list copies = {0};
+    FOR_EACH (input, job.inputs)
+        *LIST_PUSH(&job.arena, copies) = link_input_copy(input);
+    outputs_choose_paths(copies, options->output, &job.arena);
+    status = complain(outputs_check_inputs(copies, &job.contents));
+    if (status == EXIT_CLEAN)
+        status = link_job_finalize(&job, options);
+    if (status == EXIT_FINDINGS)
+        fputs("wavecheck: the link is refused, and nothing was written\n", stderr);
+    if (status)
+        return status;
+
+    for (size_t i = 0; i < copies.count; i++)
+        copies.items[i].bytes = job.inputs.items[i].finalized;
+    struct error *err = outputs_write(copies, options->output);
+    if (err)
+        return complain(err);
+    FOR_EACH (copy, copies)
+        puts(copy->path);
+    return finish_standard_output();
+}

@@ -1,0 +1,247 @@
+#include "cli/linker.h"
+
+#include <fnmatch.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/parallel.h"
+#include "cli/analysis.h"
+#include "cli/commands.h"
+#include "cli/link_job.h"
+#include "cli/linker_arguments.h"
+#include "cli/linker_process.h"
+
+struct linker {
+    struct arena arena;
+    struct linker_arguments arguments;
+    struct options options;
+    struct link_job job; /* has one input for each of the arguments', if it is finalized */
+    bool is_finalized;
+    bool needs_response_file;
+};
+
+static void linker_release(struct linker *linker)
+{
+    link_job_release(&linker->job);
+    options_release(&linker->options);
+    arena_release(&linker->arena);
+}
+
+bool linker_is_invoked_as(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return strcmp(slash ? slash + 1 : path, "ld.wavecheck") == 0;
+}
+
+static struct error *parse_own_options(struct linker *linker)
+{
+    string_list words = {0};
+    *LIST_PUSH(&linker->arena, words) = "ld.wavecheck";
+    FOR_EACH (option, linker->arguments.own_options)
+        *LIST_PUSH(&linker->arena, words) = *option;
+    *LIST_PUSH(&linker->arena, words) = NULL;
+    return options_parse(&linker->options, (int)words.count - 1, (char **)words.items);
+}
+
+/* False if it is not a device object, an archive of them or a script. */
+static bool add_input(struct link_job *job, const struct linker_input *named)
+{
+    struct stat status;
+    if (!named->path || stat(named->path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    struct error *err = link_job_add(job, named->path);
+    if (err) {
+        error_free(err);
+        return false;
+    }
+    const struct link_input *input = &job->inputs.items[job->inputs.count - 1];
+    image_list images = link_job_images(job, input);
+    FOR_EACH (image, images) {
+        if (link_job_objection(image))
+            return false;
+        image->is_archive_member =
+            !named->takes_all_members && (image->is_archive_member || named->is_on_demand);
+    }
+    return images.count || !bytes_start_with(input->bytes, BYTES_LITERAL(ELFMAG));
+}
+
+/* Other links go to lld as they are, and so do those with a missing file, for lld to report. */
+static bool add_device_inputs(struct linker *linker)
+{
+    if (linker->arguments.is_relocatable)
+        return false;
+    FOR_EACH (named, linker->arguments.inputs)
+        if (!add_input(&linker->job, named))
+            return false;
+    return linker->job.contents.images.count > 0;
+}
+
+static bool defines_wanted(const struct image *image, string_list globs, struct name_map *defined,
+                           struct arena *arena)
+{
+    SCOPED(code_object_release) struct code_object object;
+    code_object_open(&object, image);
+    bool is_first = false;
+    FOR_EACH (symbol, object.elf.symbols) {
+        if (symbol->binding == STB_LOCAL || symbol_is_undefined(symbol))
+            continue;
+        FOR_EACH (glob, globs) {
+            if (fnmatch(*glob, symbol->name, 0) != 0)
+                continue;
+            const char *name = arena_string(arena, bytes_of_string(symbol->name));
+            void **slot = name_map_insert(defined, arena, bytes_of_string(name));
+            is_first |= !*slot;
+            *slot = defined;
+        }
+    }
+    return is_first;
+}
+
+/* -u takes the first member that defines its symbol. */
+static void take_wanted_members(struct linker *linker)
+{
+    string_list globs = linker->arguments.wanted_symbols;
+    struct name_map defined = {0};
+    FOR_EACH (image, linker->job.contents.images)
+        if (globs.count && image->kind == IMAGE_CODE_OBJECT &&
+            defines_wanted(image, globs, &defined, &linker->arena))
+            image->is_archive_member = false;
+}
+
+static enum exit_status finalize_inputs(struct linker *linker)
+{
+    linker->is_finalized = add_device_inputs(linker);
+    if (!linker->is_finalized) {
+        link_job_release(&linker->job);
+        linker->job = (struct link_job){0};
+        return EXIT_CLEAN;
+    }
+    if (linker->arguments.rebinding)
+        return complain(error_new("--%s changes what is linked in a way that finalizing does not "
+                                  "follow; do without it, or build with -flto",
+                                  linker->arguments.rebinding));
+    take_wanted_members(linker);
+    return link_job_finalize(&linker->job, &linker->options);
+}
+
+static bool has_changed(const struct link_input *input)
+{
+    return input->finalized.data != input->bytes.data;
+}
+
+/* The command line with the copies, which are in order, in place of the changed inputs. */
+static string_list name_copies(struct linker *linker, const struct output *copy)
+{
+    const string_list *words = &linker->arguments.words;
+    string_list changed = {0};
+    size_t next = 0;
+    for (size_t i = 0; i < linker->job.inputs.count; i++) {
+        const struct linker_input *named = &linker->arguments.inputs.items[i];
+        if (!has_changed(&linker->job.inputs.items[i]))
+            continue;
+        for (; next < named->word; next++)
+            *LIST_PUSH(&linker->arena, changed) = words->items[next];
+        *LIST_PUSH(&linker->arena, changed) = copy++->path;
+        next += named->word_count;
+    }
+    for (; next < words->count; next++)
+        *LIST_PUSH(&linker->arena, changed) = words->items[next];
+    return changed;
+}
+
+static struct error *run_on_copies(struct linker *linker, int *status)
+{
+    struct arena *arena = &linker->arena;
+    output_list files = {0};
+    FOR_EACH (input, linker->job.inputs)
+        if (has_changed(input))
+            *LIST_PUSH(arena, files) = link_input_copy(input);
+    if (linker->needs_response_file)
+        *LIST_PUSH(arena, files) = (struct output){.name = "arguments"};
+    if (files.count == 0)
+        return linker_run(linker->arguments.words, status);
+
+    const char *folder = NULL;
+    struct error *err = linker_folder_make(&folder);
+    if (err)
+        return err;
+    outputs_choose_paths(files, folder, arena);
+    string_list words = name_copies(linker, files.items);
+    if (linker->needs_response_file) {
+        struct output *response = &files.items[files.count - 1];
+        response->bytes = linker_response_file(words, arena);
+        words = (string_list){0};
+        *LIST_PUSH(arena, words) = arena_printf(arena, "@%s", response->path);
+    }
+    err = outputs_write(files, folder);
+    return err ? err : linker_run(words, status);
+}
+
+static bool holds_device_code(const char *path)
+{
+    SCOPED(contents_release) struct contents contents = {0};
+    const char *instead = NULL;
+    bool is_host = false;
+    error_free(contents_add_file(&contents, path, false, &instead, &is_host));
+    return contents.images.count > 0;
+}
+
+/* The objects held more evidence than the output does, so their warnings are the ones to heed. */
+static void keep_errors(struct findings *findings)
+{
+    size_t kept = 0;
+    FOR_EACH (finding, findings->all)
+        if (finding->severity == SEVERITY_ERROR)
+            findings->all.items[kept++] = *finding;
+    findings->all.count = kept;
+}
+
+static enum exit_status check_output(struct linker *linker)
+{
+    static const struct format findings_only = {.name = "findings"};
+    const char *path = linker->arguments.output;
+    if (!holds_device_code(path))
+        return EXIT_CLEAN;
+    SCOPED(inputs_release) struct inputs inputs;
+    inputs_open(&inputs, (string_list){&path, 1, 1});
+    struct report report = {.format = &findings_only};
+    analysis_run(&linker->options, &inputs, &report, stderr);
+    if (linker->is_finalized)
+        keep_errors(&report.findings);
+    enum exit_status status = link_findings_print(&report.findings, &linker->options);
+    findings_release(&report.findings);
+    /* A build tool would take a file that stayed for a good one. */
+    if (status)
+        unlink(path);
+    return status;
+}
+
+/* `ld.lld --version` writes nothing, and an old a.out is none of our business. */
+static bool was_written(const char *path, const struct stat *before)
+{
+    struct stat after;
+    return stat(path, &after) == 0 && S_ISREG(after.st_mode) &&
+           (after.st_ino != before->st_ino || after.st_ctim.tv_sec != before->st_ctim.tv_sec ||
+            after.st_ctim.tv_nsec != before->st_ctim.tv_nsec);
+}
+
+int linker_main(int argc, char **argv, bool had_response_file)
+{
+    SCOPED(linker_release) struct linker linker = {.needs_response_file = had_response_file};
+    linker.arguments = linker_arguments_parse(argc, argv, &linker.arena);
+    struct error *err = parse_own_options(&linker);
+    if (err)
+        return complain(error_wrap(err, "after --wavecheck-"));
+    parallel_set_threads(linker.options.threads);
+    int status = finalize_inputs(&linker);
+    if (status)
+        return status;
+
+    struct stat before = {0};
+    stat(linker.arguments.output, &before);
+    err = run_on_copies(&linker, &status);
+    linker_folder_remove();
+    if (err || status)
+        return err ? (int)complain(err) : status;
+    return was_written(linker.arguments.output, &before) ? (int)check_output(&linker) : EXIT_CLEAN;
+}

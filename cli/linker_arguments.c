@@ -1,0 +1,184 @@
+#include "cli/linker_arguments.h"
+
+#include <unistd.h>
+
+#include "base/numbers.h"
+
+#define OWN_PREFIX "--wavecheck-"
+
+/* The options of lld 22 whose value may be the next word. Each stands between two spaces. */
+static const char valued_options[] =
+    " android-memtag-mode auxiliary b call-graph-ordering-file call-graph-profile-sort"
+    " compress-debug-sections compress-sections dT default-script defsym dependency-file"
+    " dynamic-linker dynamic-list e entry error-handling-script error-limit exclude-libs"
+    " export-dynamic-symbol export-dynamic-symbol-list F f filter fini format G h hash-style"
+    " image-base in-implib init just-symbols keep-unique L l library library-path"
+    " load-pass-plugin lto-known-safe-vtables m Map mllvm O o oformat opt-remarks-filename"
+    " opt-remarks-format opt-remarks-hotness-threshold opt-remarks-passes orphan-handling"
+    " out-implib output pack-dyn-relocs plugin plugin-opt print-symbol-order R reproduce"
+    " retain-symbols-file rpath rpath-link rsp-quoting script section-start shuffle-sections"
+    " soname sort-section split-stack-adjust-size symbol-ordering-file sysroot T target2 Tbss"
+    " Tdata thinlto-cache-policy threads time-trace-granularity trace-symbol Ttext Ttext-segment"
+    " u undefined undefined-glob unresolved-symbols version-script warn-backrefs-exclude wrap y z ";
+
+/* Long options that take no value, and start like one of JOINED_LETTERS with its value. */
+static const char lookalikes[] = " unique undefined-version use-android-relr-tags omagic "
+                                 "optimize-bb-jumps ";
+#define JOINED_LETTERS "Llou"
+
+struct option_word {
+    struct bytes name; /* without dashes */
+    const char *value; /* NULL when it has none */
+    size_t word_count;
+};
+
+struct library {
+    size_t input;
+    const char *name;
+    bool is_static;
+};
+
+struct parser {
+    struct arena *arena;
+    struct linker_arguments arguments;
+    struct linker_input state; /* what the next input inherits */
+    bool is_static;
+    bool is_binary; /* after -b binary, inputs are data */
+    LIST(unsigned) pushed;
+    string_list folders;
+    const char *sysroot;
+    LIST(struct library) libraries;
+};
+
+static bool is_among(const char *names, struct bytes name)
+{
+    for (const char *next = names + 1; *next; next += strcspn(next, " ") + 1)
+        if (bytes_equal((struct bytes){(const uint8_t *)next, strcspn(next, " ")}, name))
+            return true;
+    return false;
+}
+
+/* lld takes most long options with one dash or two. */
+static struct option_word split_option(const char *word, const char *next)
+{
+    bool has_two_dashes = word[1] == '-';
+    const char *text = word + 1 + has_two_dashes;
+    struct bytes name = {(const uint8_t *)text, strcspn(text, "=")};
+    bool takes_value = is_among(valued_options, name);
+    bool is_long = has_two_dashes || is_among(lookalikes, name) ||
+                   bytes_start_with(name, BYTES_LITERAL("lto-")) ||
+                   (takes_value && name.size > 1 && *text != 'o');
+    if (!is_long && *text && text[1] && strchr(JOINED_LETTERS, *text))
+        return (struct option_word){bytes_slice(name, 0, 1), text + 1, 1};
+    if (text[name.size])
+        return (struct option_word){name, text + name.size + 1, 1};
+    return takes_value && next ? (struct option_word){name, next, 2}
+                               : (struct option_word){name, NULL, 1};
+}
+
+static void add_input(struct parser *parser, const char *path, size_t word, size_t word_count)
+{
+    struct linker_input input = parser->state;
+    input.path = path;
+    input.word = word;
+    input.word_count = word_count;
+    *LIST_PUSH(parser->arena, parser->arguments.inputs) = input;
+}
+
+static void take_valued(struct parser *parser, struct option_word option, size_t word)
+{
+    struct linker_arguments *arguments = &parser->arguments;
+    if (is_among(" o output ", option.name)) {
+        arguments->output = option.value;
+    } else if (is_among(" L library-path ", option.name)) {
+        *LIST_PUSH(parser->arena, parser->folders) = option.value;
+    } else if (is_among(" l library ", option.name)) {
+        *LIST_PUSH(parser->arena, parser->libraries) =
+            (struct library){arguments->inputs.count, option.value, parser->is_static};
+        add_input(parser, NULL, word, option.word_count);
+    } else if (is_among(" u undefined undefined-glob e entry ", option.name)) {
+        *LIST_PUSH(parser->arena, arguments->wanted_symbols) = option.value;
+    } else if (is_among(" wrap defsym remap-inputs remap-inputs-file ", option.name)) {
+        arguments->rebinding = arena_string(parser->arena, option.name);
+    } else if (is_among(" b format ", option.name)) {
+        parser->is_binary = strcmp(option.value, "binary") == 0;
+    } else if (is_among(" sysroot ", option.name)) {
+        parser->sysroot = option.value;
+    }
+}
+
+static void take_switch(struct parser *parser, struct bytes name)
+{
+    if (is_among(" whole-archive no-whole-archive ", name)) {
+        parser->state.takes_all_members = name.data[0] == 'w';
+    } else if (is_among(" start-lib end-lib ", name)) {
+        parser->state.is_on_demand = name.data[0] == 's';
+    } else if (is_among(" Bstatic static dn non_shared n nmagic N omagic ", name)) {
+        parser->is_static = true;
+    } else if (is_among(" Bdynamic dy call_shared ", name)) {
+        parser->is_static = false;
+    } else if (is_among(" r relocatable ", name)) {
+        parser->arguments.is_relocatable = true;
+    } else if (is_among(" push-state ", name)) {
+        *LIST_PUSH(parser->arena, parser->pushed) =
+            2U * parser->is_static + parser->state.takes_all_members;
+    } else if (is_among(" pop-state ", name) && parser->pushed.count) {
+        unsigned state = parser->pushed.items[--parser->pushed.count];
+        parser->is_static = state & 2;
+        parser->state.takes_all_members = state & 1;
+    }
+}
+
+static const char *find_in(const struct parser *parser, const char *folder, const char *format,
+                           const char *name)
+{
+    bool is_rooted = *folder == '=';
+    const char *path = arena_printf(parser->arena, "%s%s/%s%s%s", is_rooted ? parser->sysroot : "",
+                                    folder + is_rooted, *format ? "lib" : "", name, format);
+    return access(path, F_OK) == 0 ? path : NULL;
+}
+
+/* Every -L counts, wherever it stands. */
+static const char *find_library(const struct parser *parser, const struct library *library)
+{
+    bool is_file_name = library->name[0] == ':';
+    FOR_EACH (folder, parser->folders) {
+        const char *path = is_file_name ? find_in(parser, *folder, "", library->name + 1) : NULL;
+        if (!is_file_name && !library->is_static)
+            path = find_in(parser, *folder, ".so", library->name);
+        if (!is_file_name && !path)
+            path = find_in(parser, *folder, ".a", library->name);
+        if (path)
+            return path;
+    }
+    return NULL;
+}
+
+struct linker_arguments linker_arguments_parse(int argc, char **argv, struct arena *arena)
+{
+    struct parser parser = {.arena = arena, .arguments.output = "a.out", .sysroot = ""};
+    string_list *words = &parser.arguments.words;
+    for (int i = 1; i < argc; i++) {
+        if (bytes_start_with(bytes_of_string(argv[i]), BYTES_LITERAL(OWN_PREFIX)))
+            *LIST_PUSH(arena, parser.arguments.own_options) =
+                arena_printf(arena, "--%s", argv[i] + strlen(OWN_PREFIX));
+        else
+            *LIST_PUSH(arena, *words) = argv[i];
+    }
+    for (size_t i = 0; i < words->count;) {
+        const char *word = words->items[i];
+        struct option_word option = {.word_count = 1};
+        if (word[0] == '-' && word[1])
+            option = split_option(word, i + 1 < words->count ? words->items[i + 1] : NULL);
+        else if (!parser.is_binary)
+            add_input(&parser, word, i, 1);
+        if (option.value)
+            take_valued(&parser, option, i);
+        else
+            take_switch(&parser, option.name);
+        i += option.word_count;
+    }
+    FOR_EACH (library, parser.libraries)
+        parser.arguments.inputs.items[library->input].path = find_library(&parser, library);
+    return parser.arguments;
+}

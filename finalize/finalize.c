@@ -1,0 +1,132 @@
+#include "finalize/finalize.h"
+
+#include "base/numbers.h"
+#include "finalize/rewrite.h"
+#include "validate/validate.h"
+
+/* `check` only warns of these, since it cannot prove harm. A link must be proven right. */
+static const enum rule_id refusing_rules[] = {
+    RULE_LDS_UNKNOWN,
+    RULE_STACK_UNKNOWN,
+    RULE_WAVE_SIZE_MISMATCH,
+};
+
+static void load(const struct finalizer *finalizer, struct unit *unit, const struct unit_plan *plan)
+{
+    unit_load(unit, plan, finalizer->read);
+    unit_analyse(unit);
+}
+
+/* Makes `patched` the unit's plan with patched copies for images. */
+static struct error *apply(struct finalizer *finalizer, const struct unit *unit,
+                           const patch_list *by_member, struct unit_plan *patched)
+{
+    struct arena *arena = finalizer->arena;
+    *patched = (struct unit_plan){.kind = unit->kind, .other_images = unit->plan->other_images};
+    FOR_EACH (image, unit->plan->images)
+        *LIST_PUSH(arena, patched->images) = *image;
+    FOR_EACH (member, unit->members) {
+        if (by_member[member->index].count == 0)
+            continue;
+        const struct code_object *object = member->object;
+        struct image *copy = ARENA_NEW(arena, struct image, 1);
+        *copy = *object->image;
+        copy->is_mapped = false;
+        struct error *err = rewrite_object(arena, object, by_member[member->index], &copy->bytes);
+        if (err)
+            return err;
+        patched->images.items[object - unit->objects.items] = copy;
+        splices_add(arena, &finalizer->objects, object->image->bytes, copy->bytes);
+    }
+    return NULL;
+}
+
+/* The link's own rule knows better why a callee is missing: it may exist for another processor. */
+static void name_missing_callees(struct findings *planned, const struct findings *checked)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct name_map mismatches = {0};
+    FOR_EACH (finding, checked->all)
+        if (finding->rule == RULE_TARGET_MISMATCH && finding->symbol)
+            *name_map_insert(&mismatches, &scratch, bytes_of_string(finding->symbol)) = finding;
+    FOR_EACH (refusal, planned->all) {
+        if (refusal->rule != RULE_UNDEFINED_SYMBOL)
+            continue;
+        refusal->symbol = refusal->cause;
+        const struct finding *mismatch =
+            name_map_find(&mismatches, bytes_of_string(refusal->symbol));
+        if (mismatch) {
+            refusal->rule = mismatch->rule;
+            refusal->message = mismatch->message;
+            refusal->fix = mismatch->fix;
+        }
+    }
+}
+
+static void index_refusals(struct name_map *refusals, struct arena *arena,
+                           const struct findings *planned)
+{
+    FOR_EACH (finding, planned->all)
+        if (finding->severity == SEVERITY_ERROR && finding->symbol)
+            *name_map_insert(refusals, arena, bytes_of_string(finding->symbol)) = finding;
+}
+
+static bool is_refusing(enum rule_id rule)
+{
+    for (size_t i = 0; i < COUNT_OF(refusing_rules); i++)
+        if (rule == refusing_rules[i])
+            return true;
+    return false;
+}
+
+/* A refused kernel was left as it was, so what the rules say of it follows from the refusal. */
+static void merge(const struct finalizer *finalizer, struct findings *planned,
+                  struct findings *checked)
+{
+    struct name_map refusals = {0};
+    index_refusals(&refusals, &planned->arena, planned);
+    name_missing_callees(planned, checked);
+    index_refusals(&refusals, &planned->arena, planned);
+    FOR_EACH (finding, checked->all) {
+        if ((finding->symbol && name_map_find(&refusals, bytes_of_string(finding->symbol))) ||
+            (finding->rule == RULE_LDS_UNKNOWN && finalizer->lds_is_argument))
+            continue;
+        if (is_refusing(finding->rule))
+            finding->severity = SEVERITY_ERROR;
+        *LIST_PUSH(&planned->arena, planned->all) = *finding;
+    }
+    arena_adopt(&planned->arena, &checked->arena);
+}
+
+static void check_patched(const struct finalizer *finalizer, struct unit *unit,
+                          struct findings *findings)
+{
+    /* This is the finalizing that --linker-finalizes would wait for. */
+    struct check_options options = *finalizer->check;
+    options.linker_finalizes = false;
+    struct check check = {&options, findings, unit};
+    validate_objects(&check);
+    validate_unit(&check);
+}
+
+struct error *finalize_link(struct finalizer *finalizer, const struct unit_plan *plan)
+{
+    SCOPED(findings_release) struct findings planned = {0};
+    SCOPED(findings_release) struct findings checked = {0};
+    struct unit_plan patched;
+    SCOPED(unit_release) struct unit unit;
+    load(finalizer, &unit, plan);
+    struct check check = {finalizer->check, &planned, &unit};
+    size_t unchanged = finalizer->objects.count;
+    struct error *err = apply(finalizer, &unit, patches_plan(&check), &patched);
+    if (err)
+        return err;
+    if (finalizer->objects.count > unchanged) {
+        unit_release(&unit);
+        load(finalizer, &unit, &patched);
+    }
+    check_patched(finalizer, &unit, &checked);
+    merge(finalizer, &planned, &checked);
+    findings_take(&finalizer->findings, &planned, NO_UNIT);
+    return NULL;
+}

@@ -1,0 +1,184 @@
+/* Why a kernel cannot be made right: its needs are unproven, or cannot be granted. */
+#include "base/numbers.h"
+#include "callgraph/lds.h"
+#include "callgraph/link.h"
+#include "callgraph/witness.h"
+#include "finalize/demand.h"
+
+struct subject {
+    struct check *check;
+    const struct unit_kernel *kernel;
+    const struct demand *demand;
+    uint32_t facts;
+    uint32_t uncounted;
+};
+
+/* A function in another object is the likelier culprit, since no compiler counted it. */
+static const struct path *chain_to(const struct subject *subject, uint32_t fact)
+{
+    struct unit *unit = subject->check->unit;
+    const struct path *chain = witness_foreign_callee(unit, subject->kernel, AT_MOST, fact);
+    return chain ? chain : witness_chain(unit, subject->kernel, AT_MOST, fact);
+}
+
+/* Reports "kernel 'k' <before> 'f'<after>", where f is a function that has `fact`. */
+static bool refuse(const struct subject *subject, enum rule_id rule, uint32_t fact,
+                   const char *before, const char *after, const char *fix)
+{
+    struct check *check = subject->check;
+    const struct path *chain = chain_to(subject, fact);
+    struct finding *finding = check_report_kernel(
+        check, rule, subject->kernel->kernel, "%s '%s'%s", before,
+        check_name(check, chain_last_name(check->unit, subject->kernel, chain)), after);
+    finding->severity = SEVERITY_ERROR;
+    finding->fix = fix;
+    check_show_chain(check, finding, chain, NO_RESOURCE);
+    return true;
+}
+
+static bool refuse_unproven(const struct subject *subject, uint32_t fact, const char *why,
+                            const char *fix)
+{
+    return refuse(subject, RULE_GRANT_UNPROVEN, fact, "has needs that cannot be proven:", why, fix);
+}
+
+static const struct symbol *find_undefined_callee(const struct node *caller)
+{
+    FOR_EACH (call, caller->function->summary->calls) {
+        const struct symbol *symbol = call->callee.symbol;
+        if (symbol && symbol->binding != STB_WEAK &&
+            !link_definition_of(caller->member, symbol).symbol)
+            return symbol;
+    }
+    return NULL;
+}
+
+static bool refuse_unknown_callee(const struct subject *subject)
+{
+    struct check *check = subject->check;
+    const struct path *chain = chain_to(subject, FACT_UNKNOWN_CALLEE);
+    uint32_t caller = chain ? path_end(chain)->node : subject->kernel->node;
+    const struct symbol *callee = find_undefined_callee(&check->unit->nodes.items[caller]);
+    const char *fix = "name the object or archive that defines it too";
+    if (!callee)
+        return refuse_unproven(subject, FACT_UNKNOWN_CALLEE,
+                               " may call a function that is not in the link", fix);
+    struct finding *finding =
+        check_report_kernel(check, RULE_UNDEFINED_SYMBOL, subject->kernel->kernel,
+                            "calls undefined symbol '%s'", check_name(check, callee->name));
+    check_show_chain(check, finding, chain, NO_RESOURCE);
+    finding->cause = check_text(check, "%s", callee->name);
+    finding->fix = fix;
+    return true;
+}
+
+static bool refuse_open_graph(const struct subject *subject)
+{
+    if (subject->facts & FACT_UNKNOWN_CALLEE)
+        return refuse_unknown_callee(subject);
+    if (subject->facts & TRAIT_UNREAD)
+        return refuse_unproven(subject, TRAIT_UNREAD, " could not be read",
+                               "build with -flto, or with clang 23's object linking");
+    if (subject->facts & FACT_NO_TARGET)
+        return refuse_unproven(subject, FACT_NO_TARGET,
+                               " makes an indirect call that no address-taken function fits",
+                               "name the object that takes the target's address too");
+    return false;
+}
+
+static bool refuse_open_registers(const struct subject *subject)
+{
+    if (subject->uncounted & UNCOUNTED_INDEXING)
+        return refuse_unproven(subject, TRAIT_RELATIVE_INDEXING,
+                               " picks registers while it runs, and no record bounds them",
+                               "build with -flto, or with clang 23's object linking");
+    if (!subject->kernel->kernel->grant.has_dynamic_vgprs || !subject->uncounted)
+        return false;
+    check_report_kernel(subject->check, RULE_GRANT_UNPROVEN, subject->kernel->kernel,
+                        "allocates its own VGPRs, so no patch can add those of its callees")
+        ->fix = "build with -flto";
+    return true;
+}
+
+static bool refuse_open_stack(const struct subject *subject)
+{
+    /* The fixed size holds the frames that the compiler counted, but tells none of them apart. */
+    if ((subject->facts & TRAIT_UNKNOWN_FRAME) && (subject->uncounted & UNCOUNTED_FRAME))
+        return refuse(subject, RULE_STACK_UNKNOWN, TRAIT_UNKNOWN_FRAME, "needs the stack of",
+                      ", and nothing records its size",
+                      "rebuild with -fstack-size-section, which records each frame");
+    if (!subject->demand->is_endless || subject->check->unit->target.code_object_version >= 5)
+        return false;
+    bool recurses = subject->facts & FACT_RECURSION;
+    return refuse(subject, RULE_STACK_UNBOUNDED,
+                  recurses ? FACT_RECURSION : TRAIT_DYNAMIC_ALLOCATION,
+                  recurses ? "may reach recursion in" : "may reach dynamic allocation in",
+                  ", and before V5 a kernel cannot ask for a dynamic stack",
+                  "rebuild with -mcode-object-version=5 or later");
+}
+
+/* Enabling the user SGPRs would renumber those that the code reads, and no code would use them. */
+static bool refuse_missing_scratch(const struct subject *subject)
+{
+    const struct descriptor *descriptor = &subject->kernel->kernel->descriptor;
+    if (!(subject->uncounted & UNCOUNTED_STACK_ACCESS) ||
+        target_hardware(&subject->check->unit->target)->has_architected_flat_scratch ||
+        descriptor_get(descriptor, FIELD_USER_SGPR_PRIVATE_SEGMENT_BUFFER) ||
+        descriptor_get(descriptor, FIELD_USER_SGPR_FLAT_SCRATCH_INIT))
+        return false;
+    return refuse(subject, RULE_SCRATCH_SETUP_MISSING, TRAIT_TOUCHES_STACK,
+                  "sets up no scratch memory, but", " uses the stack",
+                  "set .amdhsa_user_sgpr_private_segment_buffer, and pass it on in s[0:3]");
+}
+
+static bool refuse_above(const struct subject *subject, enum resource resource, uint64_t limit)
+{
+    struct check *check = subject->check;
+    uint64_t figure = subject->demand->of[resource].figure;
+    if (figure <= limit)
+        return false;
+    struct finding *finding = check_report_kernel(
+        check, RULE_GRANT_UNPROVEN, subject->kernel->kernel,
+        "would need %s, past the limit of %" PRIu64, check_amount(check, figure, resource), limit);
+    finding->fix = resource == RESOURCE_STACK || resource == RESOURCE_LDS
+                       ? "move the large variables to global memory, or split the kernel"
+                       : "build with -flto, so that the compiler fits the whole chain";
+    check_show_chain(check, finding, subject->kernel->needs.of[resource].chain[AT_MOST], resource);
+    return true;
+}
+
+static bool refuse_barriers(const struct subject *subject)
+{
+    if (subject->demand->named_barriers <= MOST_BARRIERS)
+        return false;
+    check_report_kernel(subject->check, RULE_GRANT_UNPROVEN, subject->kernel->kernel,
+                        "would need %" PRIu64 " named barriers, past the limit of %d",
+                        subject->demand->named_barriers, MOST_BARRIERS)
+        ->fix = "use fewer named barriers, or split the kernel";
+    return true;
+}
+
+static bool refuse_past_limits(const struct subject *subject)
+{
+    enum { HIGHEST_ACCUM_OFFSET = 256, MOST_RESERVED_SGPRS = 6 };
+    const struct hardware *hardware = target_hardware(&subject->check->unit->target);
+    return refuse_above(subject, RESOURCE_VGPR, hardware->most_vgprs) ||
+           (hardware->agprs == AGPRS_UNIFIED &&
+            refuse_above(subject, RESOURCE_ARCH_VGPR, HIGHEST_ACCUM_OFFSET)) ||
+           refuse_above(subject, RESOURCE_SGPR, hardware->most_sgprs + MOST_RESERVED_SGPRS) ||
+           refuse_above(subject, RESOURCE_STACK,
+                        hardware->most_scratch_bytes_per_wave /
+                            subject->kernel->kernel->grant.wave_size) ||
+           refuse_above(subject, RESOURCE_LDS, hardware->most_lds_bytes) ||
+           refuse_barriers(subject);
+}
+
+bool demand_is_refused(struct check *check, const struct survey *survey,
+                       const struct unit_kernel *kernel, const struct demand *demand)
+{
+    struct subject subject = {check, kernel, demand, kernel->needs.facts[AT_MOST],
+                              survey_uncounted(survey, kernel)};
+    return refuse_open_graph(&subject) || refuse_open_registers(&subject) ||
+           refuse_open_stack(&subject) || refuse_missing_scratch(&subject) ||
+           refuse_past_limits(&subject);
+}

@@ -1,0 +1,81 @@
+#include "finalize/survey.h"
+
+#include "base/numbers.h"
+#include "callgraph/call_graph.h"
+
+static uint32_t bits_of(const struct summary *summary)
+{
+    bool has_frame = summary->frame_bytes ||
+                     (summary->traits & (TRAIT_UNKNOWN_FRAME | TRAIT_DYNAMIC_ALLOCATION));
+    return UNCOUNTED_CODE | (has_frame ? UNCOUNTED_FRAME : 0) |
+           (summary->traits & TRAIT_TOUCHES_STACK ? UNCOUNTED_STACK_ACCESS : 0) |
+           (summary->traits & TRAIT_RELATIVE_INDEXING ? UNCOUNTED_INDEXING : 0);
+}
+
+static bool is_counted(const struct unit *unit, const struct edge *edge)
+{
+    if (edge->from >= unit->nodes.count || edge->to >= unit->nodes.count)
+        return false;
+    const struct member *member = unit->nodes.items[edge->from].member;
+    return member == unit->nodes.items[edge->to].member && member->object->info.count == 0 &&
+           !unit->calls->sites.items[edge->label].is_indirect;
+}
+
+static uint32_t *find_uncounted(const struct unit *unit, struct arena *arena)
+{
+    const struct call_view *view = unit->calls->possible;
+    uint32_t *reached = ARENA_NEW(arena, uint32_t, view->graph.node_count);
+    for (size_t node = 0; node < unit->nodes.count; node++)
+        reached[node] = bits_of(unit->nodes.items[node].function->summary);
+    graph_gather_bits(&view->components, reached);
+    uint32_t *uncounted = ARENA_NEW(arena, uint32_t, view->graph.node_count);
+    FOR_EACH (edge, view->graph.edges)
+        if (!is_counted(unit, edge))
+            uncounted[edge->from] |= reached[edge->to];
+    graph_gather_bits(&view->components, uncounted);
+    return uncounted;
+}
+
+static path_table find_heaviest(const struct unit *unit, struct arena *arena)
+{
+    const struct call_view *view = unit->calls->possible;
+    uint64_t *frames = ARENA_NEW(arena, uint64_t, view->graph.node_count);
+    for (uint32_t node = 0; node < unit->nodes.count; node++)
+        frames[node] = needs_own_figure(unit, node, RESOURCE_STACK);
+    return graph_heaviest(arena, &view->components, frames);
+}
+
+static void cover_taken(struct survey *survey, const struct unit *unit, struct arena *arena)
+{
+    static const enum resource banks[] = {RESOURCE_ARCH_VGPR, RESOURCE_AGPR, RESOURCE_SGPR};
+    const struct call_view *view = unit->calls->possible;
+    index_list taken = {0};
+    for (uint32_t node = 0; node < unit->nodes.count; node++)
+        if (unit->calls->is_address_taken[node])
+            *LIST_PUSH(arena, taken) = node;
+    const bool *is_reached = graph_reachable(arena, &view->graph, taken);
+    for (uint32_t node = 0; node < unit->nodes.count; node++) {
+        if (!is_reached[node])
+            continue;
+        survey->taken_facts |= view->own_facts[node];
+        for (size_t i = 0; i < COUNT_OF(banks); i++)
+            claim_raise(&survey->taken_registers[banks[i]], needs_own_figure(unit, node, banks[i]),
+                        unit->nodes.items[node].function->name);
+    }
+}
+
+struct survey survey_make(const struct unit *unit, struct arena *arena)
+{
+    struct survey survey = {0};
+    if (!unit->calls)
+        return survey;
+    uint32_t facts = 0;
+    FOR_EACH (kernel, unit->kernels)
+        facts |= kernel->needs.facts[AT_MOST];
+    survey.uncounted = find_uncounted(unit, arena);
+    if (facts & FACT_RECURSION)
+        survey.heaviest = find_heaviest(unit, arena);
+    if (facts & FACT_INDIRECT_CALL)
+        cover_taken(&survey, unit, arena);
+    return survey;
+}
