@@ -10,6 +10,7 @@
 #pragma once
 
 #include "reader/callgraph_section.h"
+#include "reader/code/code.h"
 #include "reader/defect.h"
 #include "reader/elf.h"
 #include "reader/function.h"
@@ -42,6 +43,7 @@ struct code_object {
     LIST(struct kernel) kernels;
     function_list functions;
     LIST(struct taken_address) taken;
+    LIST(struct stray) strays; /* sorted by target */
     info_record_list info;
     LIST(struct stack_size) stack_sizes;
     LIST(struct callgraph_entry) callgraph;

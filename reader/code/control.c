@@ -1,0 +1,223 @@
+/* Tells calls, tail calls, long branches and returns apart. */
+#include "reader/code/walker.h"
+#include "reader/relocation_types.h"
+
+void control_note_stray(struct walker *walker, enum stray_kind kind, uint64_t target)
+{
+    if (!walker->progress.is_sweeping)
+        *LIST_PUSH(&walker->scratch, walker->strays) =
+            (struct stray){kind, walker->address, target};
+}
+
+static struct transfer *add_transfer(struct walker *walker, struct reference callee, bool is_tail)
+{
+    struct transfer *transfer = LIST_PUSH(&walker->scratch, walker->transfers);
+    *transfer = (struct transfer){.call = {callee, walker->address, is_tail},
+                                  .block = walker->block,
+                                  .visit = walker->blocks.items[walker->block].visits};
+    return transfer;
+}
+
+static bool starts_function(const struct walker *walker, uint64_t address)
+{
+    const struct function *function = function_at(walker->object, address);
+    return function && function->address == address;
+}
+
+static bool is_inside_section(const struct section *section, uint64_t address)
+{
+    return address - section->address < section->bytes.size &&
+           (address - section->address) % 4 == 0;
+}
+
+/* `is_far`: through registers, as compilers make both tail calls and long branches. */
+static bool stays_in_function(struct walker *walker, struct reference to, bool is_far)
+{
+    const struct function *function = walker->function;
+    if ((to.symbol && !to.symbol->section) || !is_inside_section(function->section, to.address))
+        return false;
+    if (to.address == function->address)
+        return !is_far || function->kernel;
+    if (function_is_sized(function) && to.address - function->address < function->symbol->size)
+        return true;
+    if (starts_function(walker, to.address))
+        return false;
+    /* With no symbol to go by, a far jump is a tail call if it could be one. */
+    return !is_far || function->kernel || !frame_is_released(walker);
+}
+
+static void jump(struct walker *walker, struct reference to, bool is_far)
+{
+    if (stays_in_function(walker, to, is_far)) {
+        flow_branch(walker, to.address);
+        return;
+    }
+    add_transfer(walker, to, frame_is_released(walker));
+    walker->progress.has_returned = true;
+}
+
+void control_fall_into(struct walker *walker, uint64_t address)
+{
+    /* Compilers end a function in mid-air where it cannot be reached; assembly means it. */
+    const struct function *from = walker->function;
+    const struct function *next = function_at(walker->object, address);
+    if (!function_is_sized(from) && (from->symbol || from->kernel) && next && !next->kernel &&
+        next->address == address && next->section == from->section)
+        jump(walker, (struct reference){NULL, address}, false);
+}
+
+/* Where a branch or s_call leads. */
+static struct reference branch_target(const struct walker *walker)
+{
+    const struct relocation *relocation =
+        elf_is_relocatable(&walker->object->elf)
+            ? relocation_at(walker->function->section->relocations, walker->address)
+            : NULL;
+    if (relocation && relocation->type == R_AMDGPU_REL16)
+        return relocation_target(relocation, 0);
+    return (struct reference){NULL, walker->address + (uint64_t)walker->instruction.target};
+}
+
+/* The functions or labels that the operand is pinned to, or 0. */
+static target_set consume_targets(struct walker *walker, const struct isa_operand *operand)
+{
+    target_set targets = address_in(walker, operand);
+    FOR_EACH_TARGET (target, walker, targets)
+        if (target->is_got_slot)
+            return 0;
+    FOR_EACH_TARGET (target, walker, targets)
+        target->is_consumed = true;
+    return targets;
+}
+
+static struct transfer *add_indirect(struct walker *walker, const struct isa_operand *through,
+                                     bool is_tail)
+{
+    if (operand_is_scalar(through))
+        execute_read(walker, through->first, through->count);
+    struct transfer *transfer = add_transfer(walker, (struct reference){0}, is_tail);
+    transfer->is_indirect = true;
+    return transfer;
+}
+
+/* Compiled code never reads what a callee may have clobbered, so only results are forgotten. */
+static void return_from_call(struct walker *walker)
+{
+    const struct isa_operand *link = operand_of(walker, ISA_ROLE_DST);
+    if (!operand_is_scalar(link))
+        return;
+    walker->progress.link_registers |= scalar_bit(link->first);
+    if (link->first == LINK_REGISTER)
+        frame_note_call(walker);
+    if (link->first == GCC_LINK_REGISTER) {
+        execute_read(walker, GCC_FIRST_VALUE_REGISTER, GCC_VALUE_REGISTERS);
+        state_forget(&walker->state, GCC_FIRST_VALUE_REGISTER, GCC_VALUE_REGISTERS);
+    }
+    for (unsigned word = 0; word < link->count; word++)
+        execute_write(walker, link->first + word, (struct value){0});
+}
+
+static void swap_pc(struct walker *walker)
+{
+    const struct isa_operand *source = operand_of(walker, ISA_ROLE_SRC0);
+    target_set callees = consume_targets(walker, source);
+    FOR_EACH_TARGET (callee, walker, callees)
+        add_transfer(walker, callee->reference, false);
+    if (!callees)
+        add_indirect(walker, source, false);
+    return_from_call(walker);
+}
+
+/* The pair in which the caller left the address that `source` holds, or -1. */
+static int link_register_behind(struct walker *walker, const struct isa_operand *source)
+{
+    if (walker->function->kernel || !operand_is_scalar(source))
+        return -1;
+    if (source->first == LINK_REGISTER || operand_value(walker, source, 0).kind == VALUE_RETURN)
+        return LINK_REGISTER;
+    return walker->state.written & scalar_bit(source->first) ? -1 : source->first;
+}
+
+static void set_pc(struct walker *walker)
+{
+    struct progress *progress = &walker->progress;
+    const struct isa_operand *source = operand_of(walker, ISA_ROLE_SRC0);
+    target_set targets = consume_targets(walker, source);
+    FOR_EACH_TARGET (target, walker, targets)
+        jump(walker, target->reference, true);
+    if (targets)
+        return;
+    if (operand_value(walker, source, 0).kind == VALUE_NEARBY) {
+        progress->has_computed_jump = true;
+        return;
+    }
+    progress->has_returned = true;
+    int link = link_register_behind(walker, source);
+    if (link >= 0) {
+        progress->link_registers |= scalar_bit((unsigned)link);
+        return;
+    }
+    struct transfer *transfer = add_indirect(walker, source, frame_is_released(walker));
+    transfer->may_return = operand_is_scalar(source) && !walker->function->kernel;
+    transfer->through = transfer->may_return ? (uint8_t)source->first : 0;
+}
+
+static void add_pc(struct walker *walker)
+{
+    if (walker->relocation) {
+        struct value low =
+            address_of_relocation(walker, walker->address + walker->instruction.length);
+        FOR_EACH_TARGET (target, walker, low.number) {
+            target->is_consumed = true;
+            jump(walker, target->reference, true);
+        }
+    } else if (operand_of(walker, ISA_ROLE_SRC0)->bank == ISA_BANK_CONSTANT) {
+        jump(walker, branch_target(walker), false);
+    } else {
+        walker->progress.has_computed_jump = true;
+    }
+}
+
+static void get_pc(struct walker *walker)
+{
+    const struct isa_operand *pair = operand_of(walker, ISA_ROLE_DST);
+    if (!operand_is_scalar(pair))
+        return;
+    struct value half = address_of_place(walker, walker->address + walker->instruction.length);
+    execute_write(walker, pair->first, half);
+    half.kind = half.number ? VALUE_HIGH : VALUE_UNKNOWN;
+    execute_write(walker, pair->first + 1, half);
+}
+
+bool control_execute(struct walker *walker)
+{
+    switch (walker->instruction.op) {
+    case ISA_OP_BRANCH:
+        jump(walker, branch_target(walker), false);
+        return false;
+    case ISA_OP_COND_BRANCH:
+        jump(walker, branch_target(walker), false);
+        return true;
+    case ISA_OP_CALL:
+        add_transfer(walker, branch_target(walker), false);
+        return_from_call(walker);
+        return true;
+    case ISA_OP_SWAP_PC:
+        swap_pc(walker);
+        return true;
+    case ISA_OP_GET_PC:
+        get_pc(walker);
+        return true;
+    case ISA_OP_SET_PC:
+        set_pc(walker);
+        return false;
+    case ISA_OP_ADD_PC:
+        add_pc(walker);
+        return false;
+    case ISA_OP_JUMP:
+        walker->progress.has_computed_jump = true;
+        return false;
+    default:
+        return walker->instruction.op == ISA_OP_TRAP;
+    }
+}

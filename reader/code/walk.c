@@ -1,0 +1,232 @@
+/* Starts a walk, and turns what it found into a summary. */
+#include <stdlib.h>
+
+#include "base/numbers.h"
+#include "reader/code/walker.h"
+
+enum {
+    PRELOAD_PROLOGUE_BYTES = 256,
+    /* Compiled code takes a few steps a word. The limit keeps any input's cost linear. */
+    MOST_STEPS_PER_WORD = 128,
+    SPARE_STEPS = 1 << 22,
+    /* A compiler may fold part of an index into a table's address, and so point outside it. */
+    MOST_FOLDED_BYTES = 1 << 16,
+};
+
+struct walker *walker_new(const struct code_object *object, const struct isa *isa,
+                          uint64_t code_bytes, struct arena *arena)
+{
+    struct walker *walker = must_allocate(malloc(sizeof *walker));
+    memset(walker, 0, offsetof(struct walker, state.facts));
+    walker->object = object;
+    walker->hardware = target_hardware(&object->target);
+    walker->arena = arena;
+    walker->decoder.isa = isa;
+    /* A stamp has 30 bits, and each block takes one. */
+    walker->steps_left = min_u64(code_bytes / 4 * MOST_STEPS_PER_WORD + SPARE_STEPS, 1 << 28);
+    return walker;
+}
+
+void walker_free(struct walker **walker)
+{
+    if (*walker)
+        arena_release(&(*walker)->scratch);
+    free(*walker);
+}
+
+bool walk_returned(const struct walker *walker)
+{
+    return walker->progress.has_returned;
+}
+
+/* Firmware that preloads arguments skips the prologue that stands in for it. */
+uint64_t function_code_offset(const struct function *function)
+{
+    const struct kernel *kernel = function->kernel;
+    if (!kernel || kernel->entry != function->address || function->size <= PRELOAD_PROLOGUE_BYTES)
+        return 0;
+    return descriptor_get(&kernel->descriptor, FIELD_KERNARG_PRELOAD_LENGTH)
+               ? PRELOAD_PROLOGUE_BYTES
+               : 0;
+}
+
+struct summary summary_of_usage(const struct isa_usage *usage)
+{
+    return (struct summary){
+        .evidence = EVIDENCE_CODE,
+        .traits = (usage->vcc ? TRAIT_VCC : 0) | (usage->flat_scratch ? TRAIT_FLAT_SCRATCH : 0) |
+                  (usage->traits & ISA_TRAIT_RELATIVE ? TRAIT_RELATIVE_INDEXING : 0) |
+                  (usage->traits & ISA_TRAIT_LDS ? TRAIT_TOUCHES_LDS : 0),
+        .vgprs = usage->vgprs,
+        .agprs = usage->agprs,
+        .sgprs = usage->sgprs,
+        .wave_size = usage->traits & ISA_TRAIT_WAVE32 ? 32 : 0,
+    };
+}
+
+static void run(struct walker *walker, bool wave64)
+{
+    walker->progress = (struct progress){0};
+    walker->carry = (struct carry){0};
+    walker->targets.count = walker->transfers.count = walker->strays.count = 0;
+    walker->decoder.wave64 = wave64;
+    frame_start(walker);
+    flow_run(walker, walker->function->address + function_code_offset(walker->function));
+}
+
+/* A callee's wave size, by the width of the masks that it puts into EXEC; 0 when unknown. */
+static unsigned proven_wave_size(const struct progress *progress)
+{
+    bool has_dual_issue = progress->usage.traits & ISA_TRAIT_WAVE32;
+    if (has_dual_issue || (progress->exec_widths == 1U << 1 && !progress->names_exec_hi))
+        return 32;
+    return progress->exec_widths == 1U << 2 ? 64 : 0;
+}
+
+/* The wave size that the function must run with, or 0. */
+static unsigned given_wave_size(const struct walker *walker)
+{
+    if (walker->function->kernel)
+        return walker->function->kernel->grant.wave_size;
+    if (walker->hardware->has_wave32 && walker->hardware->has_wave64)
+        return 0;
+    return walker->hardware->has_wave64 ? 64 : 32;
+}
+
+static void add_stray(struct walker *walker, struct harvest *harvest, struct stray stray)
+{
+    *LIST_PUSH(walker->arena, harvest->strays) = stray;
+}
+
+/* Checks where a call lands, if that is in this object. */
+static void follow_call(struct walker *walker, const struct call *call, struct harvest *harvest)
+{
+    const struct symbol *symbol = call->callee.symbol;
+    uint64_t address = call->callee.address;
+    if (symbol && (!symbol->section || (address == symbol->address && symbol->type == STT_FUNC)))
+        return;
+    const struct function *callee = function_at(walker->object, address);
+    if (callee && callee->address == address)
+        return;
+    const struct section *section = elf_section_at(&walker->object->elf, address);
+    if (section_is_code(section) && (address - section->address) % 4 == 0)
+        *LIST_PUSH(walker->arena, harvest->leads) = (struct lead){address, call->site};
+    else
+        add_stray(walker, harvest,
+                  (struct stray){section_is_code(section) ? STRAY_SPLIT : STRAY_JUMP, call->site,
+                                 address});
+}
+
+static bool is_call(const struct walker *walker, const struct transfer *transfer)
+{
+    /* GCC reloads its return address from memory. */
+    bool returns =
+        transfer->may_return && (walker->progress.link_registers & scalar_bit(transfer->through));
+    return !returns && transfer->visit == walker->blocks.items[transfer->block].visits;
+}
+
+static int compare_transfers(const void *left, const void *right)
+{
+    const struct call *a = &((const struct transfer *)left)->call;
+    const struct call *b = &((const struct transfer *)right)->call;
+    return a->site != b->site ? compare_u64(a->site, b->site)
+                              : compare_u64(a->callee.address, b->callee.address);
+}
+
+static void collect_calls(struct walker *walker, struct summary *summary, struct harvest *harvest)
+{
+    size_t kept = 0;
+    FOR_EACH (transfer, walker->transfers)
+        if (is_call(walker, transfer))
+            walker->transfers.items[kept++] = *transfer;
+    walker->transfers.count = kept;
+    LIST_SORT(walker->transfers, compare_transfers);
+    LIST_RESERVE(walker->arena, summary->calls, kept);
+    FOR_EACH (transfer, walker->transfers) {
+        const struct call *call = &transfer->call;
+        if (transfer->is_indirect) {
+            *LIST_PUSH(walker->arena, summary->indirect_calls) =
+                (struct indirect_call){.site = call->site, .is_tail = call->is_tail};
+        } else {
+            *LIST_PUSH(walker->arena, summary->calls) = *call;
+            follow_call(walker, call, harvest);
+        }
+    }
+}
+
+static bool is_near_sections(const struct elf *elf, uint64_t address)
+{
+    if (elf_is_relocatable(elf))
+        return elf_section_at(elf, address) || elf_section_at(elf, address - 1);
+    const struct section *first = elf->by_address.items[0];
+    const struct section *last = elf->by_address.items[elf->by_address.count - 1];
+    uint64_t start = first->address - MOST_FOLDED_BYTES;
+    return address - start <= last->address + last->size + MOST_FOLDED_BYTES - start;
+}
+
+static void collect_pointer(struct walker *walker, const struct computed *target,
+                            struct summary *summary, struct harvest *harvest)
+{
+    const struct elf *elf = &walker->object->elf;
+    struct reference reference;
+    if (!address_behind_slot(walker, target, &reference))
+        reference = target->reference;
+    const struct symbol *symbol = reference.symbol;
+    if (symbol && (symbol_is_undefined(symbol) || symbol->shndx == SHN_AMDGPU_LDS))
+        *LIST_PUSH(walker->arena, summary->uses) = reference;
+    *LIST_PUSH(walker->arena, harvest->taken) = reference;
+    if (target->is_literal && !target->is_consumed &&
+        !is_near_sections(elf, target->reference.address))
+        add_stray(walker, harvest,
+                  (struct stray){STRAY_POINTER, target->site, target->reference.address});
+}
+
+/* An address is taken unless all that the function does with it is to go there. */
+static void collect_pointers(struct walker *walker, struct summary *summary,
+                             struct harvest *harvest)
+{
+    FOR_EACH (target, walker->targets)
+        if (target->site && (!target->is_consumed || target->has_escaped ||
+                             (target->is_lost && walker->progress.uses_lost_address)))
+            collect_pointer(walker, target, summary, harvest);
+}
+
+static const char *why_unread(struct walker *walker)
+{
+    const struct elf *elf = &walker->object->elf;
+    const char *name = walker->function->name;
+    if (!walker->progress.has_bad_word)
+        return arena_printf(walker->arena, "the control flow of '%s' is too involved to follow",
+                            name);
+    struct cursor word = cursor_at(elf_bytes_at(elf, walker->progress.bad_word), 0);
+    return arena_printf(walker->arena, "'%s' reaches 0x%08x at %s, which is no %s instruction",
+                        name, (unsigned)cursor_le(&word, 4),
+                        elf_describe_address(elf, walker->progress.bad_word, walker->arena),
+                        walker->object->target.processor->name);
+}
+
+void walk_function(struct walker *walker, const struct function *function, struct summary *summary,
+                   struct harvest *harvest)
+{
+    const struct progress *progress = &walker->progress;
+    walker->function = function;
+    unsigned given = given_wave_size(walker);
+    /* Lane masks are read as one register until the code proves that they are two. */
+    run(walker, given == 64);
+    unsigned wave_size = given ? given : proven_wave_size(progress);
+    if (!given && wave_size == 64)
+        run(walker, true);
+
+    *summary = summary_of_usage(&progress->usage);
+    if (!given)
+        summary->wave_size = wave_size;
+    frame_summarize(walker, wave_size, summary);
+    collect_calls(walker, summary, harvest);
+    collect_pointers(walker, summary, harvest);
+    FOR_EACH (stray, walker->strays)
+        add_stray(walker, harvest, *stray);
+    if (progress->has_bad_word || progress->is_exhausted) {
+        summary->traits |= TRAIT_UNREAD | TRAIT_UNKNOWN_FRAME;
+        *LIST_PUSH(walker->arena, harvest->skipped) = why_unread(walker);
+    }
+}
