@@ -38,23 +38,40 @@ static void open_file(void *context, size_t index)
         contents_release(&file->contents);
 }
 
-/* A search may reach one file by itself, and through a thin archive or a host file's pointer. */
-static void drop_images_seen_before(struct inputs *inputs, struct opening *file)
+static bool is_repeat(struct inputs *inputs, const struct image *image)
 {
-    image_list *images = &file->contents.images;
+    struct bytes origin = bytes_of_string(image->origin);
+    const char *first_path = name_map_find(&inputs->seen_origins, origin);
+    if (first_path)
+        return image->stands_alone && first_path != image->path;
+    origin = bytes_of_string(arena_string(&inputs->arena, origin));
+    *name_map_insert(&inputs->seen_origins, &inputs->arena, origin) = (void *)image->path;
+    return false;
+}
+
+/*
+ * A search may reach the same bytes in their own file, and through a thin archive or a host file's
+ * pointer. Those that were named, or come with their host file, are the ones to keep.
+ */
+static void drop_repeats(struct inputs *inputs)
+{
+    struct contents *contents = &inputs->contents;
+    FOR_EACH (image, contents->images)
+        if (!image->stands_alone || (image->bundle && image->bundle->host))
+            is_repeat(inputs, image);
     size_t kept = 0;
-    FOR_EACH (image, *images) {
-        struct bytes origin = bytes_of_string(image->origin);
-        const char *first_path = name_map_find(&inputs->seen_origins, origin);
-        if (!first_path) {
-            struct bytes key = bytes_of_string(arena_string(&inputs->arena, origin));
-            first_path = file->path;
-            *name_map_insert(&inputs->seen_origins, &inputs->arena, key) = (void *)first_path;
-        }
-        if (first_path == file->path || !file->was_searched)
-            images->items[kept++] = *image;
+    FOR_EACH (image, contents->images) {
+        if (!is_repeat(inputs, image))
+            contents->images.items[kept++] = *image;
+        else if (image->bundle)
+            image->bundle->is_duplicate = true;
     }
-    images->count = kept;
+    contents->images.count = kept;
+    kept = 0;
+    FOR_EACH (bundle, contents->bundles)
+        if (!(*bundle)->is_duplicate)
+            contents->bundles.items[kept++] = *bundle;
+    contents->bundles.count = kept;
 }
 
 static void take_file(void *context, size_t index)
@@ -70,7 +87,6 @@ static void take_file(void *context, size_t index)
             arena_printf(&inputs->arena, "%s: is %s", file->path, instead);
     else if (instead)
         give_up_on(inputs, error_new("%s: is %s, not an AMDGPU code object", file->path, instead));
-    drop_images_seen_before(inputs, file);
     contents_take(&inputs->contents, &file->contents);
     progress_show("reading files", index + 1, batch->files.count);
 }
@@ -79,6 +95,7 @@ static void open_batch(struct batch *batch)
 {
     parallel_for_ordered(batch->files.count, open_file, take_file, batch);
     progress_clear();
+    drop_repeats(batch->inputs);
 }
 
 static bool is_directory(const char *path, struct stat *status)

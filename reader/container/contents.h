@@ -45,6 +45,8 @@ struct bundle {
     /* A deferred compressed bundle has none until it is opened. */
     LIST(struct bundle_entry *) entries;
     bool is_incomplete;  /* it is damaged, or its other entries lie in files that we do not see */
+    bool is_wrapper;     /* it only holds other bundles */
+    bool is_duplicate;   /* a search has reached its code by another way too */
     struct bytes sample; /* a code object of it that stays readable, if there is one */
     string_list kernels; /* otherwise, a few of its kernels */
 };

@@ -5,7 +5,7 @@
 struct walk bundle_begin(const struct walk *walk, enum bundle_form form, size_t index,
                          struct bytes start)
 {
-    const struct bundle *outer = walk->place.bundle;
+    struct bundle *outer = walk->place.bundle;
     bool is_nested = outer && outer->host == walk->host;
     struct bundle *bundle = ARENA_NEW(walk->arena, struct bundle, 1);
     *bundle = (struct bundle){.form = form,
@@ -18,6 +18,8 @@ struct walk bundle_begin(const struct walk *walk, enum bundle_form form, size_t 
     *LIST_PUSH(walk->arena, walk->contents->bundles) = bundle;
     if (walk->host && !is_nested)
         *LIST_PUSH(walk->arena, walk->host->bundles) = bundle;
+    if (outer && (!walk->place.entry || !*walk->place.entry->target))
+        outer->is_wrapper = true;
     struct walk inner = *walk;
     inner.place.bundle = bundle;
     inner.place.entry = NULL;
@@ -34,7 +36,7 @@ void entry_open(const struct walk *walk, struct bytes stored, struct packing pac
     struct format_found found =
         walk_bytes(&inner, packing.method != COMPRESSION_NONE ? inner.file : stored);
     entry->format = found.name;
-    bool is_for_amd = bytes_start_with(bytes_of_string(entry->target), BYTES_LITERAL("gfx"));
+    bool is_for_amd = target_id_is_amd(entry->target);
     if (entry->size == 0 || !(found.is_unknown || (found.is_host && is_for_amd)) ||
         (found.is_host && strcmp(found.name, "archive") == 0))
         return;
@@ -67,8 +69,7 @@ void entry_add(const struct walk *walk, struct bytes id, struct bytes stored,
         walk_into(walk, arena_printf(walk->arena, "%zu:%s", bundle->index, entry->id));
     inner.place.entry = entry;
     inner.place.is_openmp |= bytes_start_with(id, BYTES_LITERAL("openmp-"));
-    bool has_amd_code =
-        entry->size && bytes_start_with(bytes_of_string(entry->target), BYTES_LITERAL("gfx"));
+    bool has_amd_code = entry->size && target_id_is_amd(entry->target);
     if (has_amd_code && !bundle->sample.size && !is_packed)
         bundle->sample = stored;
     if (has_amd_code && walk->may_defer && walk->is_for_loader)

@@ -1,7 +1,6 @@
 /* The places where a host ELF file keeps device code. */
 #include "base/numbers.h"
-#include "reader/container/walk.h"
-#include "reader/elf.h"
+#include "reader/container/kpack.h"
 
 enum { SHT_LLVM_OFFLOADING = 0x6fff4c0b };
 
@@ -73,14 +72,18 @@ static void walk_sections(struct walk walk, const struct elf *elf)
         total = add_saturating(total, section->bytes.size);
     if (!walk_allow_overlap(&walk, total, elf->bytes.size))
         return;
+    /* Packing leaves .hip_fatbin behind, emptied in whole pages only. */
+    const struct section *kpack = elf_section_named(elf, ".rocm_kpack_ref");
     struct walk entry_sections = {0};
     data_area_list data = {0};
     FOR_EACH (section, elf->sections) {
         walk.section = section->name;
         if (has_name(section, ".nv_fatbin") || has_name(section, "__nv_relfatbin"))
             add_nvidia_section(&walk, section);
-        else if (section->bytes.size == 0)
+        else if (section->bytes.size == 0 || (kpack && has_name(section, ".hip_fatbin")))
             continue;
+        else if (section == kpack)
+            kpack_reference_walk(&walk, elf, section->bytes);
         else if (has_name(section, ".hip_fatbin"))
             walk_fat_binary(&walk, section->bytes);
         else if (section->type == SHT_LLVM_OFFLOADING || has_name(section, ".llvm.offloading"))

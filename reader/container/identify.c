@@ -1,6 +1,6 @@
 /* Telling formats apart by their first bytes. */
 #include "base/numbers.h"
-#include "reader/container/walk.h"
+#include "reader/container/kpack.h"
 
 enum { DEEPEST_NESTING = 16, EM_NVIDIA_CUDA = 190 };
 
@@ -98,6 +98,10 @@ struct format_found walk_bytes(const struct walk *walk, struct bytes bytes)
         offload_binaries_walk(walk, bytes);
         return (struct format_found){.name = "offload binary",
                                      .description = "an offload binary with no device code"};
+    }
+    if (starts_with_versioned(bytes, KPACK_MAGIC)) {
+        kpack_walk(walk, bytes);
+        return (struct format_found){.name = "kpack", .description = "an empty kpack archive"};
     }
     if (bytes_start_with(bytes, BYTES_LITERAL("BC\xc0\xde")) ||
         bytes_start_with(bytes, BYTES_LITERAL("\xde\xc0\x17\x0b")))

@@ -58,29 +58,29 @@ static bool feature_fits(enum feature code, enum feature device)
     return code == FEATURE_ANY || code == FEATURE_UNSUPPORTED || code == device;
 }
 
+bool processor_runs_code_for(const struct processor *device, const struct processor *code)
+{
+    return code == device || (device->generic && strcmp(device->generic, code->name) == 0);
+}
+
 bool target_runs_on(const struct target *code, const struct target *device)
 {
-    if (!code->processor || !device->processor)
-        return false;
-    const char *generic = device->processor->generic;
-    return (code->processor == device->processor ||
-            (generic && strcmp(generic, code->processor->name) == 0)) &&
+    return code->processor && device->processor &&
+           processor_runs_code_for(device->processor, code->processor) &&
            feature_fits(code->xnack, device->xnack) && feature_fits(code->sramecc, device->sramecc);
 }
 
-size_t target_list_devices(const struct target *target, struct target *devices)
+bool target_id_is_amd(const char *id)
 {
-    size_t count = 0;
-    for (unsigned on = 0; on < MOST_DEVICE_SETTINGS; on++) {
-        if (((on & 1) && target->xnack != FEATURE_ANY) ||
-            ((on & 2) && target->sramecc != FEATURE_ANY))
-            continue;
-        struct target *device = &devices[count++];
-        *device = *target;
-        if (target->xnack == FEATURE_ANY)
-            device->xnack = on & 1 ? FEATURE_ON : FEATURE_OFF;
-        if (target->sramecc == FEATURE_ANY)
-            device->sramecc = on & 2 ? FEATURE_ON : FEATURE_OFF;
-    }
-    return count;
+    return strncmp(id, "gfx", strlen("gfx")) == 0;
+}
+
+bool target_id_names_gpu(const char *id)
+{
+    struct target target;
+    if (!target_id_parse(id, &target) || !target.processor)
+        return false;
+    unsigned features = target.processor->features;
+    return (target.xnack == FEATURE_UNSUPPORTED || (features & PROCESSOR_HAS_XNACK)) &&
+           (target.sramecc == FEATURE_UNSUPPORTED || (features & PROCESSOR_HAS_SRAMECC));
 }

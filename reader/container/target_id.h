@@ -12,10 +12,13 @@ const char *target_id_within(const char *entry_id);
  */
 bool target_id_parse(const char *id, struct target *target);
 
-/* Whether a runtime would load code for `code` on `device`, whose features are on or off. */
+bool target_id_is_amd(const char *id);
+
+/* Whether the processor is known, and has each feature that the id states. */
+bool target_id_names_gpu(const char *id);
+
+/* The two are the same, or `code` is the device's generic processor. */
+bool processor_runs_code_for(const struct processor *device, const struct processor *code);
+
+/* Whether a runtime would load code for `code` on every GPU that `device` stands for. */
 bool target_runs_on(const struct target *code, const struct target *device);
-
-enum { MOST_DEVICE_SETTINGS = 4 };
-
-/* Lists the devices that `target` stands for: both settings of each feature that it leaves open. */
-size_t target_list_devices(const struct target *target, struct target *devices);

@@ -141,6 +141,12 @@ size_t unpack_measure(struct bytes bytes, struct packing packing)
     return result.fault ? 0 : result.read;
 }
 
+uint64_t unpack_size_in_frame(struct bytes frame)
+{
+    unsigned long long size = ZSTD_getFrameContentSize(frame.data, frame.size);
+    return size == ZSTD_CONTENTSIZE_UNKNOWN || size == ZSTD_CONTENTSIZE_ERROR ? 0 : size;
+}
+
 const char *compression_name(enum compression method)
 {
     static const char *const names[] = {"none", "zlib", "zstd"};

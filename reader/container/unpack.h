@@ -15,4 +15,7 @@ struct bytes unpack_head(struct bytes stream, enum compression method, uint8_t *
 /* The length of the stream that `bytes` start with; 0 when it is damaged or exceeds its size. */
 size_t unpack_measure(struct bytes bytes, struct packing packing);
 
+/* The unpacked size that a zstd frame declares, or 0. */
+uint64_t unpack_size_in_frame(struct bytes frame);
+
 const char *compression_name(enum compression method);

@@ -67,11 +67,13 @@ uint64_t walk_offset_of(const struct walk *walk, struct bytes part)
     return part.data ? (uint64_t)(part.data - walk->file.data) : 0;
 }
 
-void walk_drop_pages(const struct walk *walk, struct bytes part)
+bool walk_drop_pages(const struct walk *walk, struct bytes part)
 {
     enum { WORTH_A_CALL = 256 * 1024 };
-    if (walk->place.is_mapped && part.size >= WORTH_A_CALL)
-        input_file_drop_pages(part);
+    if (!walk->place.is_mapped || part.size < WORTH_A_CALL)
+        return false;
+    input_file_drop_pages(part);
+    return true;
 }
 
 struct image *walk_add_image(const struct walk *walk, enum image_kind kind, struct bytes bytes)

@@ -45,7 +45,9 @@ struct error *walk_open_beside(struct walk *walk, const char *name);
 bool walk_allow_overlap(struct walk *walk, uint64_t total, uint64_t extent);
 
 uint64_t walk_offset_of(const struct walk *walk, struct bytes part);
-void walk_drop_pages(const struct walk *walk, struct bytes part);
+
+/* Gives the mapped pages of `part` back, if they are enough to be worth it. Tells if it did. */
+bool walk_drop_pages(const struct walk *walk, struct bytes part);
 struct bytes walk_skip_zeros(const struct walk *walk, struct bytes bytes);
 
 struct image *walk_add_image(const struct walk *walk, enum image_kind kind, struct bytes bytes);

@@ -1,0 +1,30 @@
+/* ROCm's kpack archives, which keep the device code of host files outside them. */
+#pragma once
+
+#include "reader/container/walk.h"
+#include "reader/elf.h"
+
+#define KPACK_MAGIC BYTES_LITERAL("KPAK")
+
+/* One code object. */
+struct kpack_item {
+    struct bytes owner; /* the host file's name in the archive */
+    uint64_t index;     /* of the host file's bundle */
+    struct bytes target;
+    uint64_t ordinal;
+    struct bytes stored;
+    struct packing packing;
+};
+
+typedef LIST(struct kpack_item) kpack_item_list;
+
+/* The archive's items in the order of its index; none when damage is reported. */
+kpack_item_list kpack_read(struct walk *walk, struct bytes archive, struct arena *scratch);
+
+/* Adds the item to the walk's bundle. */
+void kpack_add_item(const struct walk *walk, const struct kpack_item *item);
+
+void kpack_walk(const struct walk *walk, struct bytes archive);
+
+/* Adds the code that a host file's `.rocm_kpack_ref` points to. */
+void kpack_reference_walk(const struct walk *walk, const struct elf *elf, struct bytes reference);

@@ -1,0 +1,126 @@
+/* Host files whose device code lies in kpack archives. */
+#include <glob.h>
+
+#include "base/name_map.h"
+#include "base/numbers.h"
+#include "reader/container/kpack.h"
+#include "reader/msgpack.h"
+
+enum { MOST_SEARCH_PATHS = 256, WRAPPER_BYTES = 24, WRAPPER_INDEX_OFFSET = 16 };
+
+struct reference_walk {
+    const struct walk *host;
+    struct arena *scratch;
+    struct bytes reference;
+    struct bytes owner;
+    struct name_map bundles;  /* by index: the walk inside each */
+    struct name_map archives; /* by origin: those that were read */
+};
+
+static const struct walk *bundle_for(struct reference_walk *walk, uint64_t index)
+{
+    const char *key = arena_printf(walk->scratch, "%" PRIu64, index);
+    void **slot = name_map_insert(&walk->bundles, walk->scratch, bytes_of_string(key));
+    if (!*slot) {
+        struct walk *inner = ARENA_NEW(walk->scratch, struct walk, 1);
+        *inner = bundle_begin(walk->host, BUNDLE_KPACK, index, walk->reference);
+        *slot = inner;
+    }
+    return *slot;
+}
+
+static void read_archive(struct reference_walk *walk, const char *path)
+{
+    struct walk file = walk_into(walk->host, path);
+    struct error *err = walk_open_beside(&file, path);
+    if (err) {
+        walk_damaged(walk->host, DEFECT_BUNDLE, "a kpack archive cannot be read: %s", err->message);
+        error_free(err);
+        return;
+    }
+    void **seen =
+        name_map_insert(&walk->archives, walk->scratch, bytes_of_string(file.place.origin));
+    if (*seen)
+        return;
+    *seen = walk;
+    kpack_item_list items = kpack_read(&file, file.file, walk->scratch);
+    FOR_EACH (item, items) {
+        if (!bytes_equal(item->owner, walk->owner))
+            continue;
+        struct walk inner = file;
+        inner.place.name = walk->host->place.name;
+        inner.place.bundle = bundle_for(walk, item->index)->place.bundle;
+        kpack_add_item(&inner, item);
+    }
+    walk_drop_pages(&file, file.file);
+}
+
+/* The runtime puts each GPU's target id in place of the first mark. All else is literal. */
+static const char *make_pattern(const char *path, struct arena *arena)
+{
+    static const char mark[] = "@GFXARCH@";
+    const char *marked = strstr(path, mark);
+    char *pattern = ARENA_NEW(arena, char, 2 * strlen(path) + 1);
+    for (char *end = pattern; *path; path++) {
+        if (path == marked) {
+            end = stpcpy(end, "gfx*");
+            path += strlen(mark) - 1;
+            continue;
+        }
+        if (strchr("*?[\\", *path))
+            *end++ = '\\';
+        *end++ = *path;
+    }
+    return pattern;
+}
+
+static void search(struct reference_walk *walk, const char *name)
+{
+    glob_t found = {0};
+    if (glob(make_pattern(walk_path_beside(walk->host, name), walk->scratch), 0, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            read_archive(walk, found.gl_pathv[i]);
+    globfree(&found);
+}
+
+/* A bundle that the host registers counts even if no archive has code for it. */
+static void begin_registered_bundles(struct reference_walk *walk, const struct elf *elf)
+{
+    const struct section *wrappers = elf_section_named(elf, ".hipFatBinSegment");
+    struct cursor c = {.bytes = wrappers ? wrappers->bytes : (struct bytes){0}};
+    for (struct bytes wrapper; (wrapper = cursor_take(&c, WRAPPER_BYTES)).size;)
+        if (bytes_start_with(wrapper, BYTES_LITERAL("HIPK")))
+            bundle_for(walk, load_le(wrapper.data + WRAPPER_INDEX_OFFSET, 4));
+}
+
+void kpack_reference_walk(const struct walk *host, const struct elf *elf, struct bytes reference)
+{
+    struct msgpack paths;
+    struct msgpack_value owner = msgpack_find(reference, "kernel_name", NULL);
+    struct msgpack_value list = msgpack_find(reference, "kpack_search_paths", &paths);
+    if (owner.type != MSGPACK_STRING || list.type != MSGPACK_ARRAY ||
+        list.number > MOST_SEARCH_PATHS) {
+        walk_damaged(host, DEFECT_BUNDLE,
+                     "%s at offset %#" PRIx64 " is no map with a kernel_name and at most %d "
+                     "kpack_search_paths",
+                     host->section, walk_offset_of(host, reference), MOST_SEARCH_PATHS);
+        return;
+    }
+    struct reference_walk walk = {host, elf->arena, reference, .owner = owner.text};
+    size_t images_before = host->contents->images.count;
+    begin_registered_bundles(&walk, elf);
+    string_list names = {0};
+    for (uint64_t i = 0; i < list.number; i++) {
+        struct msgpack_value name;
+        msgpack_read(&paths, &name);
+        msgpack_skip_items(&paths, &name);
+        if (name.type == MSGPACK_STRING && host->depth == 0)
+            search(&walk, *LIST_PUSH(elf->arena, names) = arena_string(elf->arena, name.text));
+    }
+    if (host->contents->images.count > images_before)
+        return;
+    walk_add_image(host, IMAGE_FOREIGN, reference)->defect = (struct defect){
+        DEFECT_SKIPPED,
+        arena_printf(host->arena, "no kpack archive at %s has the code of '%.*s'",
+                     string_list_join(elf->arena, names, ", ", 3), BYTES_ARG(owner.text))};
+}

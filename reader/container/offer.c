@@ -1,0 +1,133 @@
+#include "reader/container/offer.h"
+
+#include <stdlib.h>
+
+enum { MACH_COUNT = 256 };
+
+struct offer offer_of(const struct bundle *bundle, struct arena *arena)
+{
+    struct offer offer = {0};
+    FOR_EACH (entry, bundle->entries) {
+        const char *id = (*entry)->target;
+        offer.has_spirv |= (*entry)->size && strcmp(id, "amdgcnspirv") == 0;
+        if ((*entry)->size == 0 || !target_id_is_amd(id))
+            continue;
+        void **slot = name_map_insert(&offer.by_id, arena, bytes_of_string(id));
+        if (*slot)
+            continue;
+        *slot = *entry;
+        *LIST_PUSH(arena, offer.ids) = id;
+        struct target target;
+        if (target_id_parse(id, &target) && target.processor)
+            *LIST_PUSH(arena, offer.known) = (struct offered){id, target};
+    }
+    return offer;
+}
+
+struct tally {
+    size_t served;
+    size_t unserved;
+    struct target first_unserved;
+};
+
+static bool has_code_for(const struct offer *offer, const struct target *device)
+{
+    FOR_EACH (offered, offer->known)
+        if (target_runs_on(&offered->target, device))
+            return true;
+    return false;
+}
+
+/* The settings that a feature can have on the device, given what `wanted` says of it. */
+static bool allows(enum feature wanted, bool is_supported, enum feature setting)
+{
+    if (!is_supported)
+        return setting == FEATURE_UNSUPPORTED;
+    if (wanted == FEATURE_ON || wanted == FEATURE_OFF)
+        return setting == wanted;
+    return setting == FEATURE_ON || setting == FEATURE_OFF;
+}
+
+static void tally_processor(const struct offer *offer, const struct target *wanted,
+                            const struct processor *processor, struct tally *tally)
+{
+    struct target device = {.processor = processor, .mach = processor->mach};
+    for (device.sramecc = 0; device.sramecc <= FEATURE_ON; device.sramecc++) {
+        for (device.xnack = 0; device.xnack <= FEATURE_ON; device.xnack++) {
+            if (!allows(wanted->xnack, processor->features & PROCESSOR_HAS_XNACK, device.xnack) ||
+                !allows(wanted->sramecc, processor->features & PROCESSOR_HAS_SRAMECC,
+                        device.sramecc))
+                continue;
+            if (has_code_for(offer, &device))
+                tally->served++;
+            else if (tally->unserved++ == 0)
+                tally->first_unserved = device;
+        }
+    }
+}
+
+static struct tally tally_devices(const struct offer *offer, const char *id)
+{
+    struct target wanted;
+    if (!target_id_parse(id, &wanted) || !wanted.processor)
+        return (struct tally){.unserved = 1};
+    struct tally tally = {0};
+    if (!processor_is_generic(wanted.processor)) {
+        tally_processor(offer, &wanted, wanted.processor, &tally);
+        return tally;
+    }
+    for (unsigned mach = 0; mach < MACH_COUNT; mach++) {
+        const struct processor *member = processor_by_mach(mach);
+        if (member && member != wanted.processor &&
+            processor_runs_code_for(member, wanted.processor))
+            tally_processor(offer, &wanted, member, &tally);
+    }
+    return tally;
+}
+
+bool offer_serves(const struct offer *offer, const char *id)
+{
+    return offer->has_spirv || name_map_find(&offer->by_id, bytes_of_string(id)) ||
+           tally_devices(offer, id).unserved == 0;
+}
+
+bool offer_find_partial_gap(const struct offer *offer, const char *id, struct target *gap)
+{
+    struct tally tally = tally_devices(offer, id);
+    *gap = tally.first_unserved;
+    return tally.served && tally.unserved;
+}
+
+/* "gfx90a" is version 9.0.10, and "gfx10-3-generic" stands near 10.3.0. */
+static long version_of(const struct processor *processor)
+{
+    char *rest = NULL;
+    long digits = strtol(processor->name + strlen("gfx"), &rest, 16);
+    if (!processor_is_generic(processor))
+        return digits;
+    return digits << 8 | (rest[2] == '-' ? rest[1] - '0' : 0) << 4;
+}
+
+static long distance(const struct target *code, const struct target *wanted)
+{
+    enum { OTHER_PROCESSOR = 4, OTHER_FAMILY = 1 << 20 };
+    long features = (code->xnack != wanted->xnack) + (code->sramecc != wanted->sramecc);
+    if (processor_runs_code_for(wanted->processor, code->processor))
+        return features;
+    bool is_kin = code->processor->hardware->family == wanted->processor->hardware->family;
+    return features + (is_kin ? 0 : OTHER_FAMILY) +
+           OTHER_PROCESSOR *
+               (1 + labs(version_of(code->processor) - version_of(wanted->processor)));
+}
+
+const char *offer_nearest(const struct offer *offer, const struct target *wanted)
+{
+    const struct offered *best = NULL;
+    FOR_EACH (offered, offer->known)
+        if (!best || (wanted->processor &&
+                      distance(&offered->target, wanted) < distance(&best->target, wanted)))
+            best = offered;
+    if (best)
+        return best->id;
+    return offer->ids.count ? offer->ids.items[0] : NULL;
+}
