@@ -17,6 +17,12 @@ bool directory_search_mark(struct directory_search *search, const struct stat *s
     return is_new;
 }
 
+bool directory_search_has_seen(const struct directory_search *search, const struct stat *status)
+{
+    uint64_t identity[] = {status->st_dev, status->st_ino};
+    return name_map_find(&search->seen, (struct bytes){(const uint8_t *)identity, sizeof identity});
+}
+
 static int compare_names(const FTSENT **a, const FTSENT **b)
 {
     return strcmp((*a)->fts_name, (*b)->fts_name);

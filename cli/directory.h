@@ -15,6 +15,7 @@ struct directory_search {
 
 /* Keeps the file out of later listings. False when it was seen before. */
 bool directory_search_mark(struct directory_search *search, const struct stat *status);
+bool directory_search_has_seen(const struct directory_search *search, const struct stat *status);
 
 /*
  * The regular files below `root` that are new to the search, in order of their names. Symbolic

@@ -2,7 +2,6 @@
 
 #include "base/parallel.h"
 #include "cli/commands.h"
-#include "cli/directory.h"
 #include "cli/progress.h"
 
 /* How many files from directories are open at once, which bounds mappings and memory. */
@@ -106,20 +105,20 @@ static bool is_directory(const char *path, struct stat *status)
 static void list_files(struct batch *batch, struct arena *scratch, string_list paths)
 {
     struct inputs *inputs = batch->inputs;
-    struct directory_search search = {.arena = &inputs->arena};
+    inputs->search.arena = &inputs->arena;
     bool *is_tree = ARENA_NEW(scratch, bool, paths.count);
     for (size_t i = 0; i < paths.count; i++) {
         struct stat status = {0};
         is_tree[i] = is_directory(paths.items[i], &status);
         if (S_ISREG(status.st_mode))
-            directory_search_mark(&search, &status);
+            directory_search_mark(&inputs->search, &status);
     }
     for (size_t i = 0; i < paths.count; i++) {
         if (!is_tree[i]) {
             *LIST_PUSH(scratch, batch->files) = (struct opening){.path = paths.items[i]};
             continue;
         }
-        string_list found = directory_search_list(&search, paths.items[i]);
+        string_list found = directory_search_list(&inputs->search, paths.items[i]);
         FOR_EACH (path, found) {
             if (batch->files.count < BATCH_FILES)
                 *LIST_PUSH(scratch, batch->files) = (struct opening){*path, .was_searched = true};
@@ -129,8 +128,7 @@ static void list_files(struct batch *batch, struct arena *scratch, string_list p
         *LIST_PUSH(&inputs->arena, batch->held) = arena_printf(
             &inputs->arena, "%s: is a directory with no AMDGPU device code", paths.items[i]);
     }
-    inputs->has_trouble |= search.has_trouble;
-    inputs->file_count = batch->files.count + inputs->waiting.count;
+    inputs->has_trouble |= inputs->search.has_trouble;
 }
 
 static void open_waiting(struct inputs *inputs)
@@ -167,6 +165,11 @@ bool inputs_open_more(struct inputs *inputs)
     contents_release(&inputs->contents);
     open_waiting(inputs);
     return true;
+}
+
+bool inputs_include(const struct inputs *inputs, const struct stat *status)
+{
+    return directory_search_has_seen(&inputs->search, status);
 }
 
 bool inputs_hold_work(const struct inputs *inputs)

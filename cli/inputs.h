@@ -1,7 +1,10 @@
 /* The files named on the command line or found in its directories, and what they hold. */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "base/name_map.h"
+#include "cli/directory.h"
 #include "reader/container/contents.h"
 
 struct inputs {
@@ -9,7 +12,7 @@ struct inputs {
     /* In command-line order: all named files, and those from directories up to a limit. */
     struct contents contents;
     string_list waiting; /* the directories' other files, for inputs_open_more() */
-    size_t file_count;   /* of all files, waiting or not */
+    struct directory_search search; /* has seen every file */
     struct name_map seen_origins;
     bool has_trouble; /* some path could not be used, and standard error says why */
 };
@@ -21,6 +24,9 @@ void inputs_open(struct inputs *inputs, string_list paths);
 bool inputs_open_more(struct inputs *inputs);
 
 void inputs_release(struct inputs *inputs);
+
+/* Whether the file is one of the inputs. */
+bool inputs_include(const struct inputs *inputs, const struct stat *status);
 
 /* Whether there is anything to report, if only that it is not analysed. */
 bool inputs_hold_work(const struct inputs *inputs);

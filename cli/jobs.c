@@ -12,6 +12,7 @@ enum { UNPACKED_BUDGET = 256 << 20 };
 /* One planned unit, or all the units in one deferred image. */
 struct job {
     const struct job_steps *steps;
+    size_t index;
     struct contents opened;
     plan_list plans;
     char *results;
@@ -62,7 +63,8 @@ static void work_on_unit(void *context, size_t index)
 {
     struct job *job = context;
     const struct job_steps *steps = job->steps;
-    if (steps->work(steps->context, &job->plans.items[index],
+    struct task task = {&job->plans.items[index], job->index, index, job->plans.count > 1};
+    if (steps->work(steps->context, &task,
                     job->results + index * steps->result_size))
         job->needs_images = true;
 }
@@ -74,6 +76,7 @@ static void work_on_job(void *context, size_t index)
     struct arena *arena = &job->opened.arena;
     const struct image *image = jobs->plans.items[index].images.items[0];
     job->steps = jobs->steps;
+    job->index = index;
     job->plans = (plan_list){&jobs->plans.items[index], 1, 1};
     if (image->kind == IMAGE_DEFERRED) {
         reserve_memory(jobs, index, image->packing.unpacked_size);
@@ -111,7 +114,7 @@ static void emit_job(void *context, size_t index)
     progress_show(steps->activity, index + 1, jobs->plans.count);
 }
 
-void jobs_run(struct contents *contents, enum grouping grouping, const struct job_steps *steps)
+size_t jobs_run(struct contents *contents, enum grouping grouping, const struct job_steps *steps)
 {
     FOR_EACH (image, contents->images)
         if (is_passed_over(image))
@@ -127,4 +130,5 @@ void jobs_run(struct contents *contents, enum grouping grouping, const struct jo
     progress_clear();
     FOR_EACH (bundle, jobs.found_bundles)
         *LIST_PUSH(&contents->arena, contents->bundles) = *bundle;
+    return jobs.plans.count;
 }

@@ -4,18 +4,26 @@
 #include "cli/options.h"
 #include "reader/container/contents.h"
 
+/* One unit, and its place in the run. */
+struct task {
+    const struct unit_plan *plan;
+    size_t job;          /* counts planned units and deferred images */
+    size_t index;        /* among the units of its job */
+    bool has_neighbours; /* the job has others */
+};
+
 /* What to do with each unit. Its `result` is `result_size` zeroed bytes. */
 struct job_steps {
     const char *activity; /* for the progress line */
     size_t result_size;
     void *context;
     /* Runs on any thread. Returns whether `emit` will need the plan's images. */
-    bool (*work)(void *context, const struct unit_plan *plan, void *result);
+    bool (*work)(void *context, const struct task *task, void *result);
     /* These two run one at a time, in input order. `passed_over` gets foreign and damaged images.
      */
     void (*emit)(void *context, void *result);
     void (*passed_over)(void *context, const struct image *image);
 };
 
-/* Takes the steps for all of `contents`, whose bundles are complete afterwards. */
-void jobs_run(struct contents *contents, enum grouping grouping, const struct job_steps *steps);
+/* Takes the steps for all of `contents`, whose bundles are complete afterwards. Counts the jobs. */
+size_t jobs_run(struct contents *contents, enum grouping grouping, const struct job_steps *steps);

@@ -43,3 +43,9 @@ void progress_clear(void)
         fputs("\r\033[K", stderr);
     is_showing = false;
 }
+
+void progress_make_way(FILE *out)
+{
+    if (is_showing && isatty(fileno(out)))
+        progress_clear();
+}

@@ -1,7 +1,7 @@
 /* A line on standard error that shows how far a long run has come, on a terminal only. */
 #pragma once
 
-#include <stddef.h>
+#include <stdio.h>
 
 /* Until this is called, nothing is shown. */
 void progress_enable(void);
@@ -11,3 +11,6 @@ void progress_show(const char *activity, size_t done, size_t total);
 
 /* Erases the line, so that other output can follow. */
 void progress_clear(void);
+
+/* The same, if `out` is about to be written and is a terminal. */
+void progress_make_way(FILE *out);
