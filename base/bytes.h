@@ -70,6 +70,16 @@ static inline struct bytes bytes_until_nul(struct bytes b)
     return bytes_slice(b, 0, strnlen(bytes_chars(b), b.size));
 }
 
+/* Reads the digits that `*text` starts with, and moves past them. */
+static inline bool bytes_take_decimal(struct bytes *text, uint64_t *number)
+{
+    size_t digits = 0;
+    for (*number = 0; digits < text->size && text->data[digits] - (unsigned)'0' < 10; digits++)
+        *number = *number * 10 + (text->data[digits] - '0');
+    *text = bytes_from(*text, digits);
+    return digits > 0;
+}
+
 static inline uint64_t load_le(const uint8_t *data, size_t width)
 {
     uint64_t value = 0;

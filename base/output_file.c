@@ -85,6 +85,19 @@ void output_file_release(struct output_file *file)
     *file = (struct output_file){0};
 }
 
+struct error *output_folder_create(const char *folder)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    for (size_t end = 1, length = strlen(folder); end <= length; end++) {
+        if (folder[end] != '/' && folder[end] != '\0')
+            continue;
+        const char *path = arena_printf(&scratch, "%.*s", (int)end, folder);
+        if (mkdir(path, 0777) != 0 && errno != EEXIST)
+            return error_from_errno(path);
+    }
+    return NULL;
+}
+
 bool output_file_would_replace(const char *output, const char *input)
 {
     struct stat written;

@@ -28,5 +28,8 @@ struct error *output_file_commit(struct output_file *file);
 /* Discards the file unless it was committed. */
 void output_file_release(struct output_file *file);
 
+/* Creates the folder, and its parents, unless they exist. */
+struct error *output_folder_create(const char *folder);
+
 /* Whether writing `output` would replace the file at `input`. */
 bool output_file_would_replace(const char *output, const char *input);

@@ -1,12 +1,12 @@
 #include "cli/analysis.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "cli/filter.h"
 #include "cli/jobs.h"
 #include "cli/progress.h"
 #include "report/dump.h"
+#include "validate/coverage.h"
 #include "validate/host.h"
 #include "validate/policy.h"
 #include "validate/validate.h"
@@ -25,8 +25,8 @@ struct analysis {
     const struct options *options;
     struct report *report;
     FILE *out;
-    bool writes_to_terminal;
     struct locator *locator;
+    struct coverage coverage;
 };
 
 static void render(const struct report *report, struct unit *unit, struct outcome *outcome)
@@ -38,13 +38,13 @@ static void render(const struct report *report, struct unit *unit, struct outcom
     must_allocate(fclose(piece) == 0 ? outcome->piece : NULL);
 }
 
-static bool check_unit(void *context, const struct unit_plan *plan, void *result)
+static bool check_unit(void *context, const struct task *task, void *result)
 {
     const struct analysis *analysis = context;
     const struct options *options = analysis->options;
     struct outcome *outcome = result;
     SCOPED(unit_release) struct unit unit;
-    unit_load(&unit, plan, &options->read);
+    unit_load(&unit, task->plan, &options->read);
     if (!filter_keeps_target(options->targets, unit.target_id))
         return false;
 
@@ -74,8 +74,8 @@ static void report_unit(void *context, void *result)
     struct outcome *outcome = result;
     if (!outcome->is_reported)
         return;
-    if (outcome->piece_size && analysis->writes_to_terminal)
-        progress_clear();
+    if (outcome->piece_size)
+        progress_make_way(analysis->out);
     if (report->unit_count && report->format->between_units)
         fputs(report->format->between_units, analysis->out);
     if (outcome->piece_size)
@@ -98,13 +98,14 @@ static void report_passed_over(void *context, const struct image *image)
 }
 
 /* The rules and dumps that are about files and bundles, not units. */
-static void check_files(const struct analysis *analysis, const struct contents *contents)
+static void check_files(struct analysis *analysis, const struct contents *contents)
 {
     struct report *report = analysis->report;
     FOR_EACH (host, contents->hosts)
         report->has_checked |= (*host)->has_nv_fatbin;
     struct findings findings = {0};
     struct check check = {&analysis->options->check, &findings, NULL};
+    validate_coverage(&check, &analysis->coverage, contents);
     validate_hosts(&check, contents->hosts);
     findings_take(&report->findings, &findings, NO_UNIT);
     dumps_add_files(report->file_dumps, report->dumps, contents);
@@ -145,18 +146,27 @@ static void close_policy(const struct options *options, const struct inputs *inp
     findings_take(&report->findings, &unused, NO_UNIT);
 }
 
+static void finish_coverage(struct analysis *analysis)
+{
+    struct findings findings = {0};
+    struct check check = {&analysis->options->check, &findings, NULL};
+    validate_coverage_finish(&check, &analysis->coverage);
+    findings_take(&analysis->report->findings, &findings, NO_UNIT);
+}
+
 void analysis_run(const struct options *options, struct inputs *inputs, struct report *report,
                   FILE *out)
 {
     SCOPED(locator_release)
     struct locator locator = locator_start(options->source_lines, report->format->located);
-    struct analysis analysis = {options, report, out, isatty(fileno(out)), &locator};
+    struct analysis analysis = {options, report, out, .locator = &locator};
     report->file_dumps = json_object();
     if (report->format->begin)
         report->format->begin(out, report);
     do
         check_contents(&analysis, &inputs->contents);
     while (inputs_open_more(inputs));
+    finish_coverage(&analysis);
     report->has_checked |= report->unit_count > 0;
     close_policy(options, inputs, report);
     report->unlocated = locator.left_out;

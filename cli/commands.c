@@ -12,6 +12,7 @@ const struct command commands[] = {
     {"explain", "[RULE]", "print a rule's text, or list the rules", command_explain},
     {"diff", "OLD NEW", "compare two builds or saved JSON reports", command_diff},
     {"finalize", "-o DIR OBJECT...", "write copies patched for stock lld", command_finalize},
+    {"extract", "-o DIR PATH...", "write each code object as a plain ELF file", command_extract},
     {0},
 };
 

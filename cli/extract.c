@@ -8,7 +8,6 @@
 #include "cli/filter.h"
 #include "cli/inputs.h"
 #include "cli/jobs.h"
-#include "cli/output_folder.h"
 #include "cli/progress.h"
 
 struct extraction {
@@ -155,13 +154,10 @@ enum exit_status command_extract(const struct options *options)
         return complain(err);
 
     struct extraction extraction = {.options = options, .inputs = &inputs};
-    struct job_steps steps = {"extracting",  sizeof(struct extracted), &extraction,
-                              extract_image, announce,                 explain_omission};
+    struct job_steps steps = {"extracting", sizeof(struct extracted), &extraction, extract_image,
+                              announce,     explain_omission};
     do
-        {
- size_t count = jobs_run(&inputs.contents, GROUP_NONE, &steps);
- extraction.first_job += count;
-}
+        extraction.first_job += jobs_run(&inputs.contents, GROUP_NONE, &steps);
     while (!extraction.has_failed && inputs_open_more(&inputs));
     return judge(&extraction);
 }

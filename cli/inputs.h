@@ -11,7 +11,7 @@ struct inputs {
     struct arena arena;
     /* In command-line order: all named files, and those from directories up to a limit. */
     struct contents contents;
-    string_list waiting; /* the directories' other files, for inputs_open_more() */
+    string_list waiting;            /* the directories' other files, for inputs_open_more() */
     struct directory_search search; /* has seen every file */
     struct name_map seen_origins;
     bool has_trouble; /* some path could not be used, and standard error says why */

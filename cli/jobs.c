@@ -64,8 +64,7 @@ static void work_on_unit(void *context, size_t index)
     struct job *job = context;
     const struct job_steps *steps = job->steps;
     struct task task = {&job->plans.items[index], job->index, index, job->plans.count > 1};
-    if (steps->work(steps->context, &task,
-                    job->results + index * steps->result_size))
+    if (steps->work(steps->context, &task, job->results + index * steps->result_size))
         job->needs_images = true;
 }
 

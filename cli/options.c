@@ -7,6 +7,7 @@
 #include "base/numbers.h"
 #include "cli/commands.h"
 #include "cli/selection.h"
+#include "reader/container/target_id.h"
 #include "report/dump.h"
 
 /* Each setter returns false for a value that it does not take. */
@@ -68,6 +69,18 @@ static bool set_target(struct options *options, const char *value)
 {
     *LIST_PUSH(&options->arena, options->targets) = value;
     return true;
+}
+
+bool options_add_gpus(struct options *options, const char *ids)
+{
+    char *rest = NULL;
+    char *id = strtok_r(arena_string(&options->arena, bytes_of_string(ids)), ",; ", &rest);
+    bool are_known = id != NULL;
+    for (; id; id = strtok_r(NULL, ",; ", &rest)) {
+        are_known &= target_id_names_gpu(id);
+        *LIST_PUSH(&options->arena, options->check.gpus) = id;
+    }
+    return are_known;
 }
 
 static bool set_fail_on(struct options *options, const char *value)
@@ -134,6 +147,7 @@ static const struct flag flags[] = {
     {"evidence", 0, "all|code", set_evidence, "code: trust the machine code alone"},
     {"stack-limit", 0, "BYTES", set_stack_limit, "the runtime's limit for dynamic stacks"},
     {"config", 0, "FILE", set_config, "the configuration; .wavecheck.yaml by default"},
+    {"gpu", 0, "ID[,ID...]", options_add_gpus, "target ids that every fat binary must serve"},
     {"kernel", 0, "GLOB", set_kernel, "report only these kernels; may be repeated"},
     {"target", 0, "ID", set_target, "report only this target; may be repeated"},
     {"print-amd-resources", 0, NULL, set_resources, "a table of each kernel's resources"},
@@ -193,8 +207,13 @@ static struct error *apply(struct options *options, int code, const char *word)
         if (flag->set(options, optarg))
             return NULL;
         if (flag->set == set_sort || flag->set == set_where)
-            return error_new("--%s takes %s, not '%s'; the columns are %s", flag->name, flag->value,
-                             optarg, selection_list_columns(&options->arena));
+            if (flag->set == options_add_gpus)
+                return error_new(
+                    "--gpu takes known processors with only the features that they have, "
+                    "as in gfx90a:xnack-,gfx1100, not '%s'",
+                    optarg);
+        return error_new("--%s takes %s, not '%s'; the columns are %s", flag->name, flag->value,
+                         optarg, selection_list_columns(&options->arena));
         return error_new("--%s takes %s, not '%s'", flag->name,
                          flag->set == set_format ? format_names(&options->arena) : flag->value,
                          optarg);

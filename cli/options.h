@@ -52,4 +52,7 @@ void options_release(struct options *options);
 /* Decimal, or hexadecimal after "0x". */
 bool options_parse_number(const char *text, uint64_t *number);
 
+/* Adds target ids, with commas between them, to those required. False if one names no GPU. */
+bool options_add_gpus(struct options *options, const char *ids);
+
 void options_print_help(FILE *out);

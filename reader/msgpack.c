@@ -93,3 +93,23 @@ struct bytes msgpack_skip(struct msgpack *stream)
     msgpack_skip_items(stream, &value);
     return bytes_slice(stream->bytes, start, stream->pos - start);
 }
+
+struct msgpack_value msgpack_find(struct bytes map, const char *key, struct msgpack *items)
+{
+    struct msgpack own;
+    struct msgpack *stream = items ? items : &own;
+    *stream = (struct msgpack){.bytes = map};
+    struct msgpack_value value;
+    msgpack_read(stream, &value);
+    for (uint64_t left = value.type == MSGPACK_MAP ? value.number : 0; left; left--) {
+        msgpack_read(stream, &value);
+        bool is_found =
+            value.type == MSGPACK_STRING && bytes_equal(value.text, bytes_of_string(key));
+        msgpack_skip_items(stream, &value);
+        msgpack_read(stream, &value);
+        if (is_found)
+            return value;
+        msgpack_skip_items(stream, &value);
+    }
+    return (struct msgpack_value){.type = MSGPACK_INVALID};
+}

@@ -45,3 +45,9 @@ void msgpack_skip_items(struct msgpack *stream, const struct msgpack_value *valu
 
 /* Passes over the next value, and returns its bytes. */
 struct bytes msgpack_skip(struct msgpack *stream);
+
+/*
+ * The value of `key` in the map that `map` starts with; MSGPACK_INVALID when there is none. Unless
+ * NULL, `items` is left at the value's items.
+ */
+struct msgpack_value msgpack_find(struct bytes map, const char *key, struct msgpack *items);

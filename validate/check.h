@@ -10,6 +10,7 @@ struct check_options {
     bool linker_finalizes;
     bool has_stack_limit;
     uint64_t stack_limit;
+    string_list gpus;            /* target ids that every fat binary must serve */
     const struct policy *policy; /* NULL without a configuration file */
 };
 

@@ -23,6 +23,7 @@ static void validate_object(struct check *check, const struct code_object *objec
         validate_defect(check, object->name, defect);
     if (!object->is_readable)
         return;
+    validate_bundle_entry(check, object);
     validate_header(check, object);
     validate_metadata(check, object);
     validate_placement(check, object);

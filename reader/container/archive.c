@@ -10,16 +10,6 @@
 #define FIELD(header, field) \
     bytes_slice(header, offsetof(struct ar_hdr, field), sizeof((struct ar_hdr){0}.field))
 
-/* Reads the digits that `*text` starts with, and moves past them. */
-static bool take_decimal(struct bytes *text, uint64_t *number)
-{
-    size_t digits = 0;
-    for (*number = 0; digits < text->size && text->data[digits] - (unsigned)'0' < 10; digits++)
-        *number = *number * 10 + (text->data[digits] - '0');
-    *text = bytes_from(*text, digits);
-    return digits > 0;
-}
-
 static struct bytes trim_end(struct bytes text, char padding)
 {
     while (text.size && text.data[text.size - 1] == (uint8_t)padding)
@@ -31,11 +21,11 @@ static bool find_long_name(const struct archive *archive, struct bytes reference
                            struct archive_member *member)
 {
     uint64_t offset = 0;
-    if (!take_decimal(&reference, &offset) || offset >= archive->long_names.size)
+    if (!bytes_take_decimal(&reference, &offset) || offset >= archive->long_names.size)
         return false;
     if (bytes_start_with(reference, BYTES_LITERAL(":"))) {
         reference = bytes_from(reference, 1);
-        take_decimal(&reference, &member->nested_at);
+        bytes_take_decimal(&reference, &member->nested_at);
     }
     struct bytes name = bytes_from(archive->long_names, offset);
     name.size = min_u64(name.size, PATH_MAX);
@@ -54,7 +44,7 @@ static bool read_name(struct archive *archive, struct bytes field, struct archiv
         return find_long_name(archive, bytes_from(field, 1), member);
     struct bytes digits = bytes_from(field, 3);
     uint64_t length = 0;
-    if (bytes_start_with(field, BYTES_LITERAL("#1/")) && take_decimal(&digits, &length)) {
+    if (bytes_start_with(field, BYTES_LITERAL("#1/")) && bytes_take_decimal(&digits, &length)) {
         if (length > member->contents.size)
             return false;
         member->name = bytes_until_nul(bytes_slice(member->contents, 0, length));
@@ -79,7 +69,7 @@ const char *archive_read_member(struct archive *archive, uint64_t offset,
     struct bytes digits = trim_end(FIELD(header, ar_size), ' ');
     uint64_t size = 0;
     if (!bytes_equal(FIELD(header, ar_fmag), BYTES_LITERAL(ARFMAG)) ||
-        !take_decimal(&digits, &size) || digits.size)
+        !bytes_take_decimal(&digits, &size) || digits.size)
         return "has a damaged header";
     struct bytes name = trim_end(FIELD(header, ar_name), ' ');
     *member = (struct archive_member){

@@ -38,31 +38,20 @@ static bool has_code_for(const struct offer *offer, const struct target *device)
     return false;
 }
 
-/* The settings that a feature can have on the device, given what `wanted` says of it. */
-static bool allows(enum feature wanted, bool is_supported, enum feature setting)
-{
-    if (!is_supported)
-        return setting == FEATURE_UNSUPPORTED;
-    if (wanted == FEATURE_ON || wanted == FEATURE_OFF)
-        return setting == wanted;
-    return setting == FEATURE_ON || setting == FEATURE_OFF;
-}
-
-static void tally_processor(const struct offer *offer, const struct target *wanted,
+static void tally_processor(const struct offer *offer, struct target wanted,
                             const struct processor *processor, struct tally *tally)
 {
-    struct target device = {.processor = processor, .mach = processor->mach};
-    for (device.sramecc = 0; device.sramecc <= FEATURE_ON; device.sramecc++) {
-        for (device.xnack = 0; device.xnack <= FEATURE_ON; device.xnack++) {
-            if (!allows(wanted->xnack, processor->features & PROCESSOR_HAS_XNACK, device.xnack) ||
-                !allows(wanted->sramecc, processor->features & PROCESSOR_HAS_SRAMECC,
-                        device.sramecc))
-                continue;
-            if (has_code_for(offer, &device))
-                tally->served++;
-            else if (tally->unserved++ == 0)
-                tally->first_unserved = device;
-        }
+    wanted.processor = processor;
+    /* gfx9-generic has no sramecc, but its member gfx906 does. */
+    if (wanted.sramecc == FEATURE_UNSUPPORTED && (processor->features & PROCESSOR_HAS_SRAMECC))
+        wanted.sramecc = FEATURE_ANY;
+    struct target devices[MOST_DEVICE_SETTINGS];
+    size_t count = target_list_devices(&wanted, devices);
+    for (size_t i = 0; i < count; i++) {
+        if (has_code_for(offer, &devices[i]))
+            tally->served++;
+        else if (tally->unserved++ == 0)
+            tally->first_unserved = devices[i];
     }
 }
 
@@ -73,14 +62,14 @@ static struct tally tally_devices(const struct offer *offer, const char *id)
         return (struct tally){.unserved = 1};
     struct tally tally = {0};
     if (!processor_is_generic(wanted.processor)) {
-        tally_processor(offer, &wanted, wanted.processor, &tally);
+        tally_processor(offer, wanted, wanted.processor, &tally);
         return tally;
     }
     for (unsigned mach = 0; mach < MACH_COUNT; mach++) {
         const struct processor *member = processor_by_mach(mach);
         if (member && member != wanted.processor &&
             processor_runs_code_for(member, wanted.processor))
-            tally_processor(offer, &wanted, member, &tally);
+            tally_processor(offer, wanted, member, &tally);
     }
     return tally;
 }

@@ -84,3 +84,20 @@ bool target_id_names_gpu(const char *id)
     return (target.xnack == FEATURE_UNSUPPORTED || (features & PROCESSOR_HAS_XNACK)) &&
            (target.sramecc == FEATURE_UNSUPPORTED || (features & PROCESSOR_HAS_SRAMECC));
 }
+
+size_t target_list_devices(const struct target *target, struct target *devices)
+{
+    size_t count = 0;
+    for (unsigned on = 0; on < MOST_DEVICE_SETTINGS; on++) {
+        if (((on & 1) && target->xnack != FEATURE_ANY) ||
+            ((on & 2) && target->sramecc != FEATURE_ANY))
+            continue;
+        struct target *device = &devices[count++];
+        *device = *target;
+        if (target->xnack == FEATURE_ANY)
+            device->xnack = on & 1 ? FEATURE_ON : FEATURE_OFF;
+        if (target->sramecc == FEATURE_ANY)
+            device->sramecc = on & 2 ? FEATURE_ON : FEATURE_OFF;
+    }
+    return count;
+}

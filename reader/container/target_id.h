@@ -22,3 +22,8 @@ bool processor_runs_code_for(const struct processor *device, const struct proces
 
 /* Whether a runtime would load code for `code` on every GPU that `device` stands for. */
 bool target_runs_on(const struct target *code, const struct target *device);
+
+enum { MOST_DEVICE_SETTINGS = 4 };
+
+/* Lists the devices that `target` stands for: both settings of each feature that it leaves open. */
+size_t target_list_devices(const struct target *target, struct target *devices);
