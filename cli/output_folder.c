@@ -1,6 +1,5 @@
 #include "cli/output_folder.h"
 
-#include <errno.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -72,18 +71,6 @@ struct error *outputs_check_inputs(output_list outputs, const struct contents *i
     return NULL;
 }
 
-static struct error *make_folders(const char *folder, struct arena *arena)
-{
-    for (size_t end = 1; end <= strlen(folder); end++) {
-        if (folder[end] != '/' && folder[end] != '\0')
-            continue;
-        const char *path = arena_printf(arena, "%.*s", (int)end, folder);
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
-            return error_from_errno(path);
-    }
-    return NULL;
-}
-
 /* A file with no name yet needs its descriptor, so a larger set is named in parts. */
 static size_t most_open_files(void)
 {
@@ -123,7 +110,7 @@ static struct error *write_part(const struct output *outputs, size_t count, stru
 struct error *outputs_write(output_list outputs, const char *folder)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    struct error *err = make_folders(folder, &scratch);
+    struct error *err = output_folder_create(folder);
     size_t part = most_open_files();
     for (size_t done = 0; done < outputs.count && !err; done += part)
         err = write_part(outputs.items + done, min_u64(part, outputs.count - done), &scratch);
