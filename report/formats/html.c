@@ -157,11 +157,12 @@ static json_t *describe_problem(const struct problem *problem, struct arena *are
         value_append(chain, shown_name(step->function));
     const char *place =
         finding->location ? source_describe(finding->location, arena) : finding->object;
-    return json_pack("{s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "rule", rules[finding->rule].name,
-                     "severity", severity_name(finding->severity), "place", shown(place), "target",
-                     shown(finding->target), "message", shown(finding->message), "fix",
-                     shown(finding->fix), "others", shown(problem_describe_others(problem, arena)),
-                     "chain", chain);
+    return json_pack("{s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "rule",
+                     rules[finding->rule].name, "severity", severity_name(finding->severity),
+                     "place", shown(place), "target", shown(finding->target), "message",
+                     shown(finding->message), "fix", shown(finding->fix), "others",
+                     shown(problem_describe_others(problem, arena)), "chain", chain, "count",
+                     value_number(problem->count));
 }
 
 static void write_beginning(FILE *out, struct report *report)

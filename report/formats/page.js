@@ -62,7 +62,8 @@ function drawProblems() {
       problem.fix && `Fix: ${problem.fix}`,
     ];
     const headline = element("summary", "", element("span", problem.severity, problem.severity),
-      ` ${problem.message} `, element("span", "dim", `[${problem.rule}]`));
+      ` ${problem.message} `, element("span", "dim", `[${problem.rule}]`),
+      element("span", "dim", problem.count > 1 ? ` × ${problem.count}` : ""));
     byId("problems").append(element("details", "", headline,
       ...notes.filter(Boolean).map((note) => element("p", "", note))));
   }
@@ -125,28 +126,44 @@ function drawHead() {
   }));
 }
 
-// Breadth first, a column for each depth. The worst chains are placed even past MOST_NODES.
-function placeNodes(nodes, root, onChains) {
-  const places = new Map([[root, { depth: 0, slot: 0 }]]);
-  const filled = [1];
+// The functions nearest to the root. Those on the worst chains are taken even past MOST_NODES.
+function chooseNodes(nodes, root, onChains) {
+  const chosen = new Set([root]);
   let isCut = false;
-  for (const [node, { depth }] of places) {
+  for (const node of chosen) {
     for (const callee of nodes[node][4]) {
-      if (places.has(callee)) continue;
-      if (places.size >= MOST_NODES && !onChains.has(callee)) {
-        isCut = true;
-        continue;
-      }
-      filled[depth + 1] ??= 0;
-      places.set(callee, { depth: depth + 1, slot: filled[depth + 1]++ });
+      if (chosen.size < MOST_NODES || onChains.has(callee)) chosen.add(callee);
+      isCut ||= !chosen.has(callee);
     }
   }
-  for (const place of places.values()) {
-    place.x = 2 + place.depth * (BOX.width + BOX.gapX);
-    place.y = 2 + place.slot * (BOX.height + BOX.gapY);
+  return { chosen, isCut };
+}
+
+// Callers come before their callees, except where a call closes a cycle.
+function orderNodes(nodes, node, waiting, order = []) {
+  waiting.delete(node);
+  for (const callee of nodes[node][4])
+    if (waiting.has(callee)) orderNodes(nodes, callee, waiting, order);
+  order.unshift(node);
+  return order;
+}
+
+// Each function stands one column to the right of its deepest caller.
+function placeNodes(nodes, root, onChains) {
+  const { chosen, isCut } = chooseNodes(nodes, root, onChains);
+  const depths = new Map();
+  const places = new Map();
+  const filled = [];
+  for (const node of orderNodes(nodes, root, chosen)) {
+    const depth = depths.get(node) ?? 0;
+    filled[depth] ??= 0;
+    places.set(node, { depth, x: 2 + depth * (BOX.width + BOX.gapX),
+                       y: 2 + filled[depth]++ * (BOX.height + BOX.gapY) });
+    for (const callee of nodes[node][4])
+      depths.set(callee, Math.max(depths.get(callee) ?? 0, depth + 1));
   }
   const size = { width: filled.length * (BOX.width + BOX.gapX),
-                 height: Math.max(...filled) * (BOX.height + BOX.gapY) };
+                 height: Math.max(...filled) * (BOX.height + BOX.gapY) + BOX.gapY };
   return { places, size, isCut };
 }
 
@@ -162,7 +179,8 @@ function drawNode([name, vgprs, frame, isFrameKnown], { x, y }) {
 function drawEdge(from, to, className) {
   const [x1, y1] = [from.x + BOX.width, from.y + BOX.height / 2];
   const [x2, y2] = [to.x, to.y + BOX.height / 2];
-  const dip = to.depth <= from.depth ? BOX.height : 0;
+  // An edge that goes back, or past a column, dips under the boxes in its way.
+  const dip = to.depth === from.depth + 1 ? 0 : BOX.height;
   const curve = `M${x1} ${y1} C${x1 + 40} ${y1 + dip} ${x2 - 40} ${y2 + dip} ${x2} ${y2}`;
   return shape("path", { class: className, d: `${curve} l-6 -4 m6 4 l-6 4` });
 }
