@@ -12,7 +12,12 @@ static struct error *check_filters_matched(const struct options *options,
         return error_new("no code object matches --target=%s", options->targets.items[0]);
     if (options->kernel_globs.count && report->kernel_count == 0)
         return error_new("no kernel matches '%s'", options->kernel_globs.items[0]);
-    return report->has_checked ? NULL : error_new("no input holds AMDGPU machine code to check");
+    if (report->has_checked)
+        return NULL;
+    const struct finding *reason = report->findings.all.items;
+    return error_wrap(reason ? error_new("%s: is %s", reason->object, reason->message)
+                             : error_new("the inputs hold no AMDGPU machine code"),
+                      "nothing to check");
 }
 
 /* An exit status of 1 must come with its reasons, also where the report cannot hold them. */
@@ -47,10 +52,10 @@ static enum exit_status check_inputs(const struct options *options)
         print_findings_aside(&report);
     enum exit_status status =
         inputs.has_trouble ? EXIT_TROUBLE : command_judge(options, &report.findings);
-    findings_release(&report.findings);
     err = output_file_commit(&file);
     if (!err)
         err = check_filters_matched(options, &report);
+    findings_release(&report.findings);
     return err ? complain(err) : status;
 }
 
