@@ -77,12 +77,26 @@ static void set_extents(function_list functions)
     }
 }
 
+/* An old kernel header stands among the code, and its symbol's size counts it in. */
+static void leave_out_old_header(struct code_object *object, const struct kernel *kernel)
+{
+    const struct symbol *header = kernel->symbol;
+    struct function *before = function_at(object, header->address);
+    if (before && before->address < header->address)
+        before->size = header->address - before->address;
+    struct function *own = kernel->function;
+    if (own && own->address - header->address < header->size)
+        own->size = min_u64(own->size, header->size - (own->address - header->address));
+}
+
 static void link_kernels(struct code_object *object)
 {
     FOR_EACH (kernel, object->kernels) {
         kernel->function = function_at(object, kernel->entry);
         if (kernel->function && !kernel->function->kernel)
             kernel->function->kernel = kernel;
+        if (kernel->has_old_header)
+            leave_out_old_header(object, kernel);
     }
 }
 

@@ -25,16 +25,22 @@ static void read_kernel(struct code_object *object, const struct symbol *symbol,
 {
     const struct section *section = symbol->section;
     uint64_t offset = symbol->address - section->address;
-    if (!bytes_contain(section->bytes, offset, DESCRIPTOR_SIZE)) {
+    bool is_old = symbol->type == STT_AMDGPU_HSA_KERNEL;
+    if (!bytes_contain(section->bytes, offset, is_old ? OLD_HEADER_SIZE : DESCRIPTOR_SIZE)) {
         code_object_defect(object, DEFECT_DESCRIPTOR,
                            "descriptor '%s' at offset %#" PRIx64 " runs past the end of %s",
                            symbol->name, section->offset + offset, section->name);
         return;
     }
     struct kernel *kernel = LIST_PUSH(&object->arena, object->kernels);
-    *kernel = (struct kernel){
-        .name = arena_string(&object->arena, name), .object = object, .symbol = symbol};
-    memcpy(kernel->descriptor.bytes, section->bytes.data + offset, DESCRIPTOR_SIZE);
+    *kernel = (struct kernel){.name = arena_string(&object->arena, name),
+                              .object = object,
+                              .symbol = symbol,
+                              .has_old_header = is_old};
+    if (is_old)
+        kernel->descriptor = descriptor_from_old_header(section->bytes.data + offset);
+    else
+        memcpy(kernel->descriptor.bytes, section->bytes.data + offset, DESCRIPTOR_SIZE);
     kernel->grant = descriptor_grant(&kernel->descriptor, target_hardware(&object->target));
     kernel->entry = find_entry(kernel);
     if (!section_is_code(elf_section_at(&object->elf, kernel->entry)))
@@ -122,6 +128,8 @@ void kernels_read(struct code_object *object)
 {
     LIST_RESERVE(&object->arena, object->kernels, object->metadata.kernels.count);
     FOR_EACH (symbol, object->elf.symbols) {
+        if (symbol->section && symbol->type == STT_AMDGPU_HSA_KERNEL)
+            read_kernel(object, symbol, bytes_of_string(symbol->name));
         if (!symbol->section || (symbol->type != STT_OBJECT && symbol->type != STT_NOTYPE))
             continue;
         struct bytes name = bytes_of_string(symbol->name);

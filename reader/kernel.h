@@ -4,6 +4,8 @@
 #include "reader/descriptor.h"
 #include "reader/metadata.h"
 
+enum { STT_AMDGPU_HSA_KERNEL = 10 };
+
 struct kernel {
     const char *name; /* the symbol without ".kd" */
     const struct code_object *object;
@@ -13,6 +15,7 @@ struct kernel {
     uint64_t entry;                         /* the address of its first instruction */
     struct function *function;              /* NULL when the entry is not in this object's code */
     const struct kernel_metadata *metadata; /* NULL when no note describes it */
+    bool has_old_header; /* `symbol` names a V2 header in the code; `descriptor` is made from it */
 };
 
 /* Fills object->kernels from the descriptor symbols, in their order. Needs the metadata. */

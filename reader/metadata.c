@@ -2,7 +2,9 @@
 
 #include "base/numbers.h"
 #include "reader/code_object.h"
+#include "reader/metadata_v2.h"
 #include "reader/msgpack.h"
+#include "reader/yaml_note.h"
 
 // clang-format off
 #define KEY(name, type) {{(const uint8_t *)(name), sizeof(name) - 1}, METADATA_##type}
@@ -164,6 +166,7 @@ static void read_arguments(struct reader *reader, size_t start, uint64_t count)
         return;
     struct arena *arena = &reader->object->arena;
     struct argument_list *list = ARENA_NEW(arena, struct argument_list, 1);
+    list->index = ++reader->object->metadata.last_list_index;
     LIST_RESERVE(arena, list->all, min_u64(count, 256));
     for (uint64_t i = 0; i < count && !reader->stream.error; i++) {
         struct argument *argument = LIST_PUSH(arena, list->all);
@@ -195,28 +198,54 @@ static void read_kernels(struct reader *reader, size_t start, uint64_t count)
     }
 }
 
-static void read_note(struct code_object *object, const struct note *note)
+/* Returns the stream as the note left it. */
+static struct msgpack read_note(struct code_object *object, const struct note *note,
+                                struct bytes encoded)
 {
     static const struct level level = {note_keys, NOTE_KEY_COUNT, NOTE_KERNELS, read_kernels};
-    struct reader reader = {.stream = {.bytes = note->contents}, .object = object, .note = note};
-    size_t earlier_kernels = object->metadata.kernels.count;
-    struct note_metadata metadata = {.note = note};
+    struct reader reader = {.stream = {.bytes = encoded}, .object = object, .note = note};
+    struct note_metadata metadata = {.note = note, .first_kernel = object->metadata.kernels.count};
     metadata.keys = read_map(&reader, &level, metadata.values);
-    if (!reader.stream.error) {
+    metadata.kernel_count = object->metadata.kernels.count - metadata.first_kernel;
+    if (reader.stream.error)
+        object->metadata.kernels.count = metadata.first_kernel;
+    else
         *LIST_PUSH(&object->arena, object->metadata.notes) = metadata;
-        return;
-    }
-    object->metadata.kernels.count = earlier_kernels;
-    code_object_defect(object, DEFECT_METADATA, "the metadata note has %s at offset %#zx",
-                       reader.stream.error,
-                       elf_offset_of(&object->elf, note->contents.data) + reader.stream.pos);
+    return reader.stream;
+}
+
+static void read_msgpack_note(struct code_object *object, const struct note *note)
+{
+    struct msgpack stream = read_note(object, note, note->contents);
+    if (stream.error)
+        code_object_defect(object, DEFECT_METADATA, "the metadata note has %s at offset %#zx",
+                           stream.error,
+                           elf_offset_of(&object->elf, note->contents.data) + stream.pos);
+}
+
+static void read_yaml_note(struct code_object *object, const struct note *note)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    size_t offset = elf_offset_of(&object->elf, note->contents.data);
+    struct yaml_note yaml = yaml_note_read(&scratch, bytes_until_nul(note->contents));
+    if (yaml.error)
+        code_object_defect(object, DEFECT_METADATA,
+                           "the metadata note has bad YAML at offset %#zx: %s",
+                           offset + yaml.error_offset, yaml.error);
+    else if (read_note(object, note, metadata_v2_translate(&object->arena, yaml.encoded)).error)
+        code_object_defect(object, DEFECT_METADATA,
+                           "the metadata note at offset %#zx has a value that should be a map",
+                           offset);
 }
 
 void metadata_read(struct code_object *object)
 {
-    FOR_EACH (note, object->notes)
+    FOR_EACH (note, object->notes) {
         if (note_is_metadata(note))
-            read_note(object, note);
+            read_msgpack_note(object, note);
+        else if (note_is_old(note, NT_AMD_METADATA))
+            read_yaml_note(object, note);
+    }
 }
 
 bool metadata_read_numbers(struct bytes array, uint64_t *numbers, size_t count)

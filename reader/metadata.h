@@ -1,5 +1,6 @@
 /*
- * The metadata notes of code object V3 and later: what the compiler claims about each kernel.
+ * The metadata notes: what the compiler claims about each kernel. V2's YAML is translated first,
+ * so what comes from it points into the arena and not into the file.
  *
  * Each level of a note is a map. Its known keys are an enum, and their values an array by that
  * enum. Unknown keys are passed over.
@@ -84,7 +85,8 @@ struct argument {
 struct argument_list {
     struct bytes encoded;
     LIST(struct argument) all;
-    uint64_t end; /* the greatest offset + size */
+    uint64_t end;   /* the greatest offset + size */
+    uint32_t index; /* among the object's lists; 0 is the empty one */
 };
 
 struct kernel_metadata {
@@ -101,12 +103,15 @@ struct note_metadata {
     struct metadata_keys keys;
     union metadata_value values[NOTE_KEY_COUNT];
     const struct note *note;
+    size_t first_kernel; /* in metadata.kernels */
+    size_t kernel_count;
 };
 
 /* A linked file has one note for each object that went into it. */
 struct metadata {
     LIST(struct note_metadata) notes;
     LIST(struct kernel_metadata) kernels;
+    uint32_t last_list_index;
 };
 
 /* Fills object->metadata from object->notes. A note that is damaged adds nothing. */

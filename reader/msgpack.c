@@ -94,22 +94,50 @@ struct bytes msgpack_skip(struct msgpack *stream)
     return bytes_slice(stream->bytes, start, stream->pos - start);
 }
 
+struct msgpack_value msgpack_first(struct bytes encoded)
+{
+    struct msgpack stream = {.bytes = encoded};
+    struct msgpack_value value;
+    msgpack_read(&stream, &value);
+    return value;
+}
+
+struct msgpack msgpack_items(struct bytes encoded, enum msgpack_type type)
+{
+    struct msgpack stream = {.bytes = encoded};
+    struct msgpack_value value;
+    msgpack_read(&stream, &value);
+    return value.type == type ? stream : (struct msgpack){0};
+}
+
+/* A stream that stands at the value of `key`, or an empty one. */
+static struct msgpack seek(struct bytes map, const char *key)
+{
+    struct msgpack stream = {.bytes = map};
+    struct msgpack_value value;
+    msgpack_read(&stream, &value);
+    for (uint64_t left = value.type == MSGPACK_MAP ? value.number : 0; left; left--) {
+        msgpack_read(&stream, &value);
+        if (value.type == MSGPACK_STRING && bytes_equal(value.text, bytes_of_string(key)))
+            return stream;
+        msgpack_skip_items(&stream, &value);
+        msgpack_skip(&stream);
+    }
+    return (struct msgpack){0};
+}
+
 struct msgpack_value msgpack_find(struct bytes map, const char *key, struct msgpack *items)
 {
-    struct msgpack own;
-    struct msgpack *stream = items ? items : &own;
-    *stream = (struct msgpack){.bytes = map};
+    struct msgpack stream = seek(map, key);
     struct msgpack_value value;
-    msgpack_read(stream, &value);
-    for (uint64_t left = value.type == MSGPACK_MAP ? value.number : 0; left; left--) {
-        msgpack_read(stream, &value);
-        bool is_found =
-            value.type == MSGPACK_STRING && bytes_equal(value.text, bytes_of_string(key));
-        msgpack_skip_items(stream, &value);
-        msgpack_read(stream, &value);
-        if (is_found)
-            return value;
-        msgpack_skip_items(stream, &value);
-    }
-    return (struct msgpack_value){.type = MSGPACK_INVALID};
+    msgpack_read(&stream, &value);
+    if (items)
+        *items = stream;
+    return value;
+}
+
+struct bytes msgpack_member(struct bytes map, const char *key)
+{
+    struct msgpack stream = seek(map, key);
+    return msgpack_skip(&stream);
 }

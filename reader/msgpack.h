@@ -51,3 +51,18 @@ struct bytes msgpack_skip(struct msgpack *stream);
  * NULL, `items` is left at the value's items.
  */
 struct msgpack_value msgpack_find(struct bytes map, const char *key, struct msgpack *items);
+
+/* The encoded value that the encoded `map` has for `key`; empty when it has none or is no map. */
+struct bytes msgpack_member(struct bytes map, const char *key);
+
+/* The first value of `encoded`. */
+struct msgpack_value msgpack_first(struct bytes encoded);
+
+/* A stream of the items of `encoded`: an array's values, or a map's keys and values in turn. */
+struct msgpack msgpack_items(struct bytes encoded, enum msgpack_type type);
+
+/* For a stream of msgpack_items(), which is empty if the type was another. */
+static inline bool msgpack_has_more(const struct msgpack *stream)
+{
+    return !stream->error && stream->pos < stream->bytes.size;
+}

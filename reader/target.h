@@ -20,7 +20,7 @@ struct target {
     unsigned mach;
     unsigned os;
     unsigned abi_version;
-    unsigned code_object_version; /* 2 and up under HSA; 0 elsewhere */
+    unsigned code_object_version; /* 1 and up under HSA; 0 elsewhere */
     unsigned generic_version;
     enum feature xnack;
     enum feature sramecc;
@@ -28,11 +28,21 @@ struct target {
 
 struct target target_from_header(const Elf64_Ehdr *header);
 
+/* Takes the processor from the ISA version note of a V1 or V2 object, if we know it. */
+void target_set_isa_version(struct target *target, uint32_t major, uint32_t minor,
+                            uint32_t stepping, uint32_t flags);
+
+/* The bits of e_flags that have a meaning in this kind of object. */
+uint32_t target_known_flags(const struct target *target);
+
 /* The processor's name, or "unknown-0x7f". */
 const char *target_processor_name(const struct target *target, struct arena *arena);
 
 /* "gfx90a:sramecc+:xnack-": no triple, and no feature that is "any". */
 const char *target_id(const struct target *target, struct arena *arena);
+
+/* "amdhsa", "amdpal", "mesa3d", "none" or "unknown". */
+const char *target_os_name(const struct target *target);
 
 const char *feature_name(enum feature feature);
 

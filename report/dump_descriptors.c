@@ -10,6 +10,8 @@ static json_t *describe(const struct kernel *kernel)
     value_set(entry, "address",
               value_string(elf_describe_address(elf, kernel->symbol->address, &scratch)));
     value_set(entry, "entry", value_string(elf_describe_address(elf, kernel->entry, &scratch)));
+    if (kernel->has_old_header)
+        value_set(entry, "from_old_header", json_true());
     value_set(entry, "wave_size", value_number(kernel->grant.wave_size));
     value_set(entry, "allocated", value_figures(&kernel->grant.figures));
     json_t *fields = value_set(entry, "fields", json_object());

@@ -1,21 +1,5 @@
 #include "report/dump.h"
 
-static json_t *os_name(unsigned os)
-{
-    switch (os) {
-    case OS_NONE:
-        return json_string("none");
-    case OS_HSA:
-        return json_string("amdhsa");
-    case OS_PAL:
-        return json_string("amdpal");
-    case OS_MESA:
-        return json_string("mesa3d");
-    default:
-        return value_printf("unknown-%u", os);
-    }
-}
-
 void dump_header(json_t *into, const struct code_object *object)
 {
     SCOPED(arena_release) struct arena scratch = {0};
@@ -23,7 +7,8 @@ void dump_header(json_t *into, const struct code_object *object)
     json_t *header = value_set(into, "header", json_object());
     value_set(header, "type",
               json_string(elf_is_relocatable(&object->elf) ? "relocatable" : "linked"));
-    value_set(header, "os", os_name(target->os));
+    value_set(header, "os", json_string(target_os_name(target)));
+    value_set(header, "os_abi", value_number(target->os));
     value_set(header, "abi_version", value_number(target->abi_version));
     if (target->code_object_version)
         value_set(header, "code_object_version", value_number(target->code_object_version));

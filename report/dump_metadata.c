@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "reader/msgpack.h"
+#include "reader/yaml_note.h"
 #include "report/dump.h"
 
 enum { DEEPEST_SHOWN = 32 };
@@ -63,6 +64,32 @@ static json_t *convert(struct msgpack *stream, unsigned depth, struct arena *scr
     return result;
 }
 
+static json_t *convert_words(struct bytes words)
+{
+    json_t *result = json_array();
+    for (size_t offset = 0; offset + 4 <= words.size; offset += 4)
+        value_append(result, value_number(load_le(words.data + offset, 4)));
+    return result;
+}
+
+static void add_contents(json_t *entry, const struct note *note, struct arena *scratch)
+{
+    struct bytes contents = note->contents;
+    struct msgpack stream = {.bytes = contents};
+    if (note_is_old(note, NT_AMD_METADATA))
+        stream.bytes = yaml_note_read(scratch, bytes_until_nul(contents)).encoded;
+    if (note_is_metadata(note) || note_is_old(note, NT_AMD_METADATA))
+        value_set(entry, "metadata", convert(&stream, 0, scratch));
+    else if (note_is_old(note, NT_AMD_CODE_OBJECT_VERSION))
+        value_set(entry, "version", convert_words(contents));
+    else if (note_is_old(note, NT_AMD_ISA_VERSION) && bytes_contain(contents, 4, 12))
+        value_set(entry, "isa_version", convert_words(bytes_slice(contents, 4, 12)));
+    else if (note_is_old(note, NT_AMD_ISA_NAME))
+        value_set(entry, "isa_name", value_bytes(bytes_until_nul(contents)));
+    else if (note_is_old(note, NT_AMD_PAL_METADATA))
+        value_set(entry, "registers_and_values", convert_words(contents));
+}
+
 void dump_metadata(json_t *into, const struct code_object *object)
 {
     SCOPED(arena_release) struct arena scratch = {0};
@@ -72,8 +99,6 @@ void dump_metadata(json_t *into, const struct code_object *object)
         value_set(entry, "owner", value_bytes(note->owner));
         value_set(entry, "type", value_number(note->type));
         value_set(entry, "size", value_number(note->contents.size));
-        struct msgpack stream = {.bytes = note->contents};
-        if (note_is_metadata(note))
-            value_set(entry, "metadata", convert(&stream, 0, &scratch));
+        add_contents(entry, note, &scratch);
     }
 }

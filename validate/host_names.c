@@ -3,8 +3,6 @@
 #include "base/numbers.h"
 #include "validate/host.h"
 
-enum { STT_AMDGPU_HSA_KERNEL = 10 }; /* code object V2 has no ".kd" symbols */
-
 /* A name that the host registers, and the image's symbols for it. */
 struct wanted {
     const struct registration *registration;

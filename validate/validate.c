@@ -26,6 +26,10 @@ static void validate_object(struct check *check, const struct code_object *objec
     validate_bundle_entry(check, object);
     validate_header(check, object);
     validate_metadata(check, object);
+    validate_arguments(check, object);
+    validate_descriptors(check, object);
+    validate_pal_limits(check, object);
+    validate_loading(check, object);
     validate_placement(check, object);
     validate_records(check, object);
 }
@@ -44,12 +48,17 @@ static void validate_kernel(struct check *check, const struct unit_kernel *kerne
     validate_calls(check, kernel);
     validate_registers(check, kernel);
     validate_stack(check, kernel);
+    validate_scratch(check, kernel);
+    validate_limits(check, kernel);
     validate_evidence(check, kernel);
 }
 
 void validate_unit(struct check *check)
 {
+    validate_notes(check);
     validate_link(check);
+    validate_assumptions(check);
+    validate_hidden_arguments(check);
     validate_symbol_sizes(check);
     validate_constructors(check);
     validate_lds(check);

@@ -19,12 +19,19 @@ const char *stack_limit_name(const struct kernel *kernel);
 void validate_bundle_entry(struct check *check, const struct code_object *object);
 void validate_header(struct check *check, const struct code_object *object);
 void validate_metadata(struct check *check, const struct code_object *object);
+void validate_arguments(struct check *check, const struct code_object *object);
+void validate_descriptors(struct check *check, const struct code_object *object);
+void validate_pal_limits(struct check *check, const struct code_object *object);
+void validate_loading(struct check *check, const struct code_object *object);
 void validate_placement(struct check *check, const struct code_object *object);
 void validate_records(struct check *check, const struct code_object *object);
 void validate_relocations(struct check *check, const struct member *member);
 
 /* Rules about the unit. */
+void validate_notes(struct check *check);
 void validate_link(struct check *check);
+void validate_assumptions(struct check *check);
+void validate_hidden_arguments(struct check *check);
 void validate_symbol_sizes(struct check *check);
 void validate_constructors(struct check *check);
 void validate_lds(struct check *check);
@@ -34,4 +41,6 @@ void validate_agreement(struct check *check, const struct unit_kernel *kernel);
 void validate_calls(struct check *check, const struct unit_kernel *kernel);
 void validate_registers(struct check *check, const struct unit_kernel *kernel);
 void validate_stack(struct check *check, const struct unit_kernel *kernel);
+void validate_scratch(struct check *check, const struct unit_kernel *kernel);
+void validate_limits(struct check *check, const struct unit_kernel *kernel);
 void validate_evidence(struct check *check, const struct unit_kernel *kernel);

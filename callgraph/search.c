@@ -1,0 +1,35 @@
+#include "callgraph/search.h"
+
+struct search search_prepare(struct arena *arena, const struct unit *unit, search_measure *measure,
+                             const void *context)
+{
+    const struct call_graph *calls = unit->calls;
+    struct search search = {0};
+    for (size_t i = 0; i < unit->nodes.count; i++) {
+        uint64_t value = measure(&unit->nodes.items[i], context);
+        if (value && !search.measures)
+            search.measures = ARENA_NEW(
+                arena, uint64_t, calls ? calls->possible->graph.node_count : unit->nodes.count);
+        if (value)
+            search.measures[i] = value;
+    }
+    for (enum bound bound = 0; bound < BOUND_COUNT && search.measures && calls; bound++)
+        search.paths[bound] =
+            graph_highest(arena, &call_graph_view(calls, bound)->components, search.measures);
+    return search;
+}
+
+struct search_hit search_from(const struct search *search, const struct unit *unit,
+                              const struct unit_kernel *kernel, uint64_t floor)
+{
+    if (!search->measures || kernel->node == NO_NODE)
+        return (struct search_hit){0};
+    for (enum bound bound = 0; bound < BOUND_COUNT; bound++) {
+        const struct path *chain = search->paths[bound] ? search->paths[bound][kernel->node] : NULL;
+        uint32_t node = chain ? path_end(chain)->node : kernel->node;
+        if (search->measures[node] > floor)
+            return (struct search_hit){search->measures[node], &unit->nodes.items[node], chain,
+                                       bound};
+    }
+    return (struct search_hit){0};
+}
