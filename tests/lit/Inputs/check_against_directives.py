@@ -95,4 +95,5 @@ def main(report, *assembly):
     print(f"{len(unit['kernels'])} kernels agree, {recursive} of them recursive")
 
 
-main(*sys.argv[1:])
+if __name__ == "__main__":
+    main(*sys.argv[1:])

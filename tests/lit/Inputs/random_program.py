@@ -33,9 +33,32 @@ def registers(rng, options):
     return f'__asm__ volatile("; registers" ::: {", ".join(clobbers)});'
 
 
+class Variable:
+    """An array in LDS. Each use leaves its number, alignment and size beside its address."""
+
+    def __init__(self, index, rng):
+        self.index = index
+        self.name = f"lds{index}"
+        self.log_alignment = rng.randrange(7)
+        self.size = rng.randrange(1, 900)
+
+    def declaration(self, is_definition):
+        attributes = f"address_space(3), aligned({1 << self.log_alignment})"
+        attributes += ", loader_uninitialized" if is_definition else ""
+        storage = "" if is_definition else "extern "
+        return f"{storage}__attribute__(({attributes})) char {self.name}[{self.size}];"
+
+    def use(self):
+        tag = 7 << 28 | self.index << 20 | self.log_alignment << 16 | self.size
+        return (f'__asm__ volatile("s_cmp_eq_u32 %0, {tag:#x}" :: "s"({self.name}) : "scc"); '
+                f"{self.name}[x] = x; x += {self.name}[x / 2];")
+
+
 def body(part, candidates, rng, options):
     """The statements of a function in file `part` that may call `candidates`."""
     lines = [registers(rng, options)]
+    if options.variables and rng.random() < 0.6:
+        lines.append(rng.choice(options.variables).use())
     if rng.random() < 0.6:
         lines.append(f"volatile int frame[{rng.randrange(1, 90)}]; frame[x] = x; x = frame[0];")
     visible = [f for f in candidates if not f.is_static or f.part == part]
@@ -56,6 +79,7 @@ def pointer(function):
 def write_part(part, functions, rng, options):
     lines = [f"{f.head()};" for f in functions if not f.is_static or f.part == part]
     lines += [f"extern {pointer(f)};" for f in functions if f.is_target]
+    lines += [v.declaration(v.index % options.parts == part) for v in options.variables]
     for function in (f for f in functions if f.part == part):
         may_recurse = options.recursion and rng.random() < 0.3
         candidates = functions if may_recurse else functions[function.index + 1:]
@@ -81,9 +105,11 @@ def main():
     parser.add_argument("--agprs", action="store_true")
     parser.add_argument("--indirect", action="store_true")
     parser.add_argument("--recursion", action="store_true")
+    parser.add_argument("--lds", type=int, default=0, help="the number of shared LDS variables")
     options = parser.parse_args()
     rng = random.Random(options.seed)
     functions = [Function(index, rng, options) for index in range(options.functions)]
+    options.variables = [Variable(index, rng) for index in range(options.lds)]
     options.folder.mkdir(parents=True, exist_ok=True)
     for part in range(options.parts):
         write_part(part, functions, rng, options)
