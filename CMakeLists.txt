@@ -51,8 +51,7 @@ add_custom_command(TARGET wavecheck POST_BUILD
                    COMMAND ${CMAKE_COMMAND} -E create_symlink wavecheck
                            $<TARGET_FILE_DIR:wavecheck>/ld.wavecheck)
 
-install(TARGETS wavecheck)
-install(PROGRAMS $<TARGET_FILE_DIR:wavecheck>/ld.wavecheck TYPE BIN)
+include(cmake/install.cmake)
 
 if(WAVECHECK_TESTS)
     enable_testing()

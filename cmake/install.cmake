@@ -1,0 +1,50 @@
+# What `cmake --install` installs. Building the wavecheck target makes all of it.
+
+include(CMakePackageConfigHelpers)
+set(packaging ${PROJECT_SOURCE_DIR}/packaging)
+
+install(TARGETS wavecheck EXPORT wavecheck)
+install(PROGRAMS $<TARGET_FILE_DIR:wavecheck>/ld.wavecheck TYPE BIN)
+
+# The manual page is made from --help, so the program must be able to run here.
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+    set(program ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:wavecheck>)
+    add_custom_command(TARGET wavecheck POST_BUILD VERBATIM
+        COMMAND ${CMAKE_COMMAND} "-DPROGRAM=${program}" -DVERSION=${PROJECT_VERSION}
+                -DOUT=${generated} -P ${packaging}/manual.cmake)
+    set_property(TARGET wavecheck APPEND PROPERTY
+                 LINK_DEPENDS ${packaging}/manual.cmake ${packaging}/wavecheck.1.in)
+    install(FILES ${generated}/wavecheck.1 ${generated}/ld.wavecheck.1
+            DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
+
+install(FILES ${packaging}/completion/wavecheck.bash RENAME wavecheck
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES ${packaging}/completion/wavecheck.zsh RENAME _wavecheck
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+
+file(GLOB top_pages *.md)
+install(FILES ${top_pages} LICENSE TYPE DOC)
+install(DIRECTORY docs examples spec TYPE DOC)
+
+# The package holds a program and no library, so it suits projects for any architecture.
+set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/wavecheck)
+write_basic_package_version_file(${generated}/wavecheck-config-version.cmake
+                                 COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+install(EXPORT wavecheck NAMESPACE wavecheck:: FILE wavecheck-targets.cmake
+        DESTINATION ${package_folder})
+install(FILES ${packaging}/wavecheck-config.cmake ${generated}/wavecheck-config-version.cmake
+        DESTINATION ${package_folder})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The wavecheck project")
+set(CPACK_PACKAGE_DESCRIPTION
+"A GPU kernel gets only the registers, stack and LDS that its descriptor asks
+for. wavecheck reads AMDGPU code objects, alone or inside fat binaries, builds
+their call graphs, and reports each kernel that can need more.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PRE_BUILD_SCRIPTS ${packaging}/debian_layout.cmake)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS lld)
+include(CPack)
