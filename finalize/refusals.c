@@ -138,7 +138,7 @@ static bool refuse_above(const struct subject *subject, enum resource resource, 
     if (figure <= limit)
         return false;
     struct finding *finding = check_report_kernel(
-        check, RULE_GRANT_UNPROVEN, subject->kernel->kernel,
+        check, RULE_LIMIT_EXCEEDED, subject->kernel->kernel,
         "would need %s, past the limit of %" PRIu64, check_amount(check, figure, resource), limit);
     finding->fix = resource == RESOURCE_STACK || resource == RESOURCE_LDS
                        ? "move the large variables to global memory, or split the kernel"
@@ -151,7 +151,7 @@ static bool refuse_barriers(const struct subject *subject)
 {
     if (subject->demand->named_barriers <= MOST_BARRIERS)
         return false;
-    check_report_kernel(subject->check, RULE_GRANT_UNPROVEN, subject->kernel->kernel,
+    check_report_kernel(subject->check, RULE_LIMIT_EXCEEDED, subject->kernel->kernel,
                         "would need %" PRIu64 " named barriers, past the limit of %d",
                         subject->demand->named_barriers, MOST_BARRIERS)
         ->fix = "use fewer named barriers, or split the kernel";

@@ -30,7 +30,9 @@ def registers(rng, options):
     clobbers = [f'"v{rng.randrange(2, options.vgprs)}"', f'"s{rng.randrange(36, 90)}"']
     if options.agprs and rng.random() < 0.3:
         clobbers.append(f'"a{rng.randrange(40)}"')
-    return f'__asm__ volatile("; registers" ::: {", ".join(clobbers)});'
+    writes = {"v": "v_mov_b32", "s": "s_mov_b32", "a": "v_accvgpr_write_b32"}
+    code = "".join(f"{writes[name[1]]} {name[1:-1]}, 0\\n" for name in clobbers)
+    return f'__asm__ volatile("{code}" ::: {", ".join(clobbers)});'
 
 
 class Variable:
