@@ -1,0 +1,27 @@
+# Adds to macros.s what tests of LDS need. They are assembled with `--defsym INFO=1`.
+.include "macros.s"
+
+# Adds records to the scope of the function or kernel just before it.
+.macro uses symbols:vararg
+    .pushsection .amdgpu.info, "e"
+    .irp symbol, \symbols
+    info_symbol 7, \symbol
+    .endr
+    .popsection
+.endm
+
+.macro also kind, number
+    .pushsection .amdgpu.info, "e"
+    info_number \kind, \number
+    .popsection
+.endm
+
+# A function with no records, which stores to `address`.
+.macro stores_to name, address
+    begin_code \name, globl, 2
+    .hidden \name
+    v_mov_b32 v0, \address
+    ds_write_b32 v0, v0
+    s_setpc_b64 s[30:31]
+    .size \name, . - \name
+.endm
