@@ -79,6 +79,29 @@ static bool dynamic_lds_is_free(struct check *check, const struct unit_kernel *k
     return false;
 }
 
+/* A grant that is past the limit already is reported with the other limits. */
+static bool layout_fits(struct check *check, const struct unit_kernel *kernel)
+{
+    const struct hardware *hardware = target_hardware(&check->unit->target);
+    uint64_t granted = kernel->kernel->grant.figures.lds_bytes;
+    struct finding *finding = NULL;
+    if (hardware && kernel->lds.bytes > hardware->most_lds_bytes && kernel->lds.bytes > granted) {
+        finding = check_report_kernel(check, RULE_LIMIT_EXCEEDED, kernel->kernel,
+                                      "must be allocated %s, but the processor has %u",
+                                      check_amount(check, kernel->lds.bytes, RESOURCE_LDS),
+                                      hardware->most_lds_bytes);
+        finding->fix = "shrink the variables that --print-amd-lds lists for it";
+        check_show_chain(check, finding, kernel->needs.of[RESOURCE_LDS].chain[AT_MOST],
+                         RESOURCE_LDS);
+    } else if (kernel->lds.barriers > MOST_BARRIERS) {
+        finding = check_report_kernel(check, RULE_LIMIT_EXCEEDED, kernel->kernel,
+                                      "takes %" PRIu64 " named barriers, but the processor has %d",
+                                      kernel->lds.barriers, MOST_BARRIERS);
+        finding->fix = "use fewer named barriers";
+    }
+    return !finding;
+}
+
 static void underallocated(struct check *check, const struct unit_kernel *kernel)
 {
     static const char fix[] = "link through ld.wavecheck, which lays out LDS, or build with -flto";
@@ -121,7 +144,8 @@ void validate_lds(struct check *check)
     bool awaits_layout = unit->kind == UNIT_PARTIAL || check->options->linker_finalizes;
     FOR_EACH (kernel, unit->kernels) {
         lds_unknown(check, kernel);
-        if (is_sound && dynamic_lds_is_free(check, kernel) && unit->lds && !awaits_layout)
+        if (is_sound && dynamic_lds_is_free(check, kernel) && layout_fits(check, kernel) &&
+            unit->lds && !awaits_layout)
             underallocated(check, kernel);
     }
 }

@@ -141,8 +141,10 @@ static void check_values(struct relocation_walk *walk)
 {
     FOR_EACH (relocation, walk->relocations) {
         const struct relocation_type *type = &relocation_types[relocation->type];
-        if (type->width == 0 || type->part == PART_HIGH || !relocation->symbol ||
-            (type->width == 8 && type->formula == FORMULA_ABSOLUTE))
+        /* A low half speaks for its pair, and 64 bits hold any address. */
+        bool is_exempt =
+            type->formula == FORMULA_ABSOLUTE ? type->width == 8 : type->part == PART_HIGH;
+        if (type->width == 0 || is_exempt || !relocation->symbol)
             continue;
         const struct symbol *symbol = link_definition_of(walk->member, relocation->symbol).symbol;
         if (!symbol)

@@ -1,6 +1,20 @@
 # Adds to macros.s what tests of LDS need. They are assembled with `--defsym INFO=1`.
 .include "macros.s"
 
+# The assembler leaves out an LDS symbol that nothing names.
+.macro variable name, size, alignment
+    .globl \name
+    .amdgpu_lds \name, \size, \alignment
+.endm
+
+# A variable that has its address already. The assembler would fold it into a use in the same file.
+.macro placed name, address, size
+    .weak \name
+    .type \name, @object
+    \name = \address
+    .size \name, \size
+.endm
+
 # Adds records to the scope of the function or kernel just before it.
 .macro uses symbols:vararg
     .pushsection .amdgpu.info, "e"

@@ -45,7 +45,7 @@ def main(seed, scratch, *assembler):
     calls = {f: rng.sample(functions, rng.choice([0, 1, 1, 2])) for f in [*functions, *fixed]}
     uses = {f: rng.sample(sorted(variables), rng.choice([0, 0, 1, 2])) for f in calls}
     lines = ['.include "lds.s"']
-    lines += [f".amdgpu_lds {v}, {size}, {align}" for v, (size, align) in variables.items()]
+    lines += [f"variable {v}, {size}, {align}" for v, (size, align) in variables.items()]
     for f, callees in calls.items():
         head = f"kernel {f}, lds={fixed[f]}" if f in fixed else f"function {f}"
         lines.append(head + (f', calls="{", ".join(callees)}"' if callees else ""))

@@ -6,19 +6,18 @@
 # RUN: %fires limit-exceeded --link %t.o | grep 'takes 17 named barriers'
 
 # Placed from id 1, in a descriptor that grants one block of 4.
-# DEFINE: %{grant} = %damage %t.o %t.o 'symbol(sync.kd)+44:4|=0x4000'
-# RUN: %{build} --defsym IDS=4 --defsym PLACED=1 && %{grant}
-# RUN: %quiet barriers-underallocated --link %t.o
-# RUN: %{build} --defsym IDS=5 --defsym PLACED=1 && %{grant}
-# RUN: %fires barriers-underallocated --link %t.o
+# RUN: %{build} && %damage %t.o %t.o 'symbol(sync.kd)+44:4|=0x4000'
+# DEFINE: %{place} = %assemble -mcpu=gfx1250 %s -o %t.placed.o
+# RUN: %{place} --defsym PLACED=4 && %quiet barriers-underallocated %t.o %t.placed.o
+# RUN: %{place} --defsym PLACED=5 && %fires barriers-underallocated %t.o %t.placed.o
 
 .include "lds.s"
+.ifdef PLACED
+placed __amdgpu_named_barrier.all, 0x802010, PLACED * 16
+.else
 kernel sync
 uses __amdgpu_named_barrier.all
-.ifdef PLACED
-.weak __amdgpu_named_barrier.all
-__amdgpu_named_barrier.all = 0x802010
-.size __amdgpu_named_barrier.all, IDS * 16
-.else
-.amdgpu_lds __amdgpu_named_barrier.all, IDS * 16, 4
+.endif
+.ifdef IDS
+variable __amdgpu_named_barrier.all, IDS * 16, 4
 .endif

@@ -10,12 +10,12 @@
 # RUN: %quiet lds-underallocated %t.o
 
 # Once it is placed, at 64, the grant must reach its end. Its neighbour must end before it.
-# RUN: %{build} --defsym GRANT=320 --defsym BELOW=64
-# RUN: %quiet lds-underallocated,lds-overlap --link %t.o
-# RUN: %{build} --defsym GRANT=319 --defsym BELOW=64
-# RUN: %fires lds-underallocated --link %t.o
-# RUN: %{build} --defsym GRANT=320 --defsym BELOW=65
-# RUN: %fires lds-overlap --link %t.o | grep "'tile' is fixed at 0x40, below the end of 'first'"
+# DEFINE: %{place} = %assemble %s -o %t.placed.o
+# RUN: %{place} --defsym BELOW=64
+# RUN: %{build} --defsym GRANT=319 && %fires lds-underallocated %t.o %t.placed.o
+# RUN: %{build} --defsym GRANT=320 && %quiet lds-underallocated,lds-overlap %t.o %t.placed.o
+# RUN: %{place} --defsym BELOW=65
+# RUN: %fires lds-overlap %t.o %t.placed.o | grep "'tile' is fixed at 0x40, below the end of 'first'"
 
 # ld.lld -r takes each alignment for an address.
 # RUN: %{build} --defsym SIZE=256 --defsym SECOND=1
@@ -28,26 +28,21 @@
 # RUN: %fires limit-exceeded --link %t.o | grep 'must be allocated 65537 bytes of LDS'
 
 .include "lds.s"
-.macro place name, offset, size
-    .weak \name
-    .type \name, @object
-    \name = \offset
-    .size \name, \size
-.endm
-
-.ifdef SIZE
-GRANT = 0
-.amdgpu_lds tile, SIZE, 16
-.endif
+.ifdef BELOW
+placed first, 0, BELOW
+placed tile, 64, 256
+.else
 function blur
 uses tile
+.ifdef SIZE
+variable tile, SIZE, 16
+kernel draw, calls=blur
+.else
 kernel draw, lds=GRANT, calls=blur
-.ifdef SECOND
-.amdgpu_lds first, 64, 16
 uses first
 .endif
-.ifdef BELOW
+.endif
+.ifdef SECOND
+variable first, 64, 16
 uses first
-place first, 0, BELOW
-place tile, 64, 256
 .endif

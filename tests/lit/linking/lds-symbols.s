@@ -16,7 +16,8 @@
 # RUN: %assemble -mcpu=gfx1200 --defsym BARRIER=32 %s -o %t.o
 # RUN: %fires malformed-lds-symbol %t.o | grep 'gfx1200 has none'
 
-.amdgpu_lds tile, 64, 4
+.include "lds.s"
+variable tile, 64, 4
 .ifdef BARRIER
-.amdgpu_lds __amdgpu_named_barrier.b, BARRIER, 4
+variable __amdgpu_named_barrier.b, BARRIER, 4
 .endif
