@@ -36,19 +36,18 @@ void relocation_report(struct relocation_walk *walk, enum rule_id rule,
         ->fix = fix;
 }
 
+/* The types of dynamic relocations are a matter for load-rejected. */
 static bool is_supported(struct relocation_walk *walk, const struct relocation *relocation)
 {
     const struct relocation_type *type = relocation_type_of(relocation->type);
-    const char *problem = NULL;
-    if (!type)
-        problem = "has a type that AMDGPU does not define";
-    else if (walk->section && type->formula == FORMULA_BIASED)
-        problem = "is for the loader, and no linker takes it";
-    else if (!walk->section && !type->loader_applies && walk->member->object->target.os == OS_HSA)
-        problem = "has a type that the loader does not apply";
-    if (problem)
-        relocation_report(walk, RULE_RELOCATION_UNSUPPORTED, relocation, rebuild, "%s", problem);
-    return !problem;
+    if (!walk->section)
+        return type && type->loader_applies;
+    if (type && type->formula != FORMULA_BIASED)
+        return true;
+    relocation_report(walk, RULE_RELOCATION_UNSUPPORTED, relocation, rebuild, "%s",
+                      type ? "is for the loader, and no linker takes it"
+                           : "has a type that AMDGPU does not define");
+    return false;
 }
 
 static bool is_in_bounds(struct relocation_walk *walk, const struct relocation *relocation,

@@ -22,10 +22,10 @@
 # RUN: ld.lld -r %t.o -o %t.r.o
 # RUN: %fires lds-overlap %t.r.o
 
-# RUN: %{build} --defsym SIZE=65536
+# RUN: %{build} --defsym SIZE=65472 --defsym SECOND=1
 # RUN: %quiet limit-exceeded --link --linker-finalizes %t.o
-# RUN: %{build} --defsym SIZE=65537
-# RUN: %fires limit-exceeded --link %t.o | grep 'must be allocated 65537 bytes of LDS'
+# RUN: %{build} --defsym SIZE=65473 --defsym SECOND=1
+# RUN: %fires limit-exceeded --link %t.o | grep 'must be allocated 65552 bytes of LDS'
 
 .include "lds.s"
 .ifdef BELOW

@@ -16,8 +16,9 @@
 # RUN: %assemble -mcpu=gfx1200 --defsym BARRIER=32 %s -o %t.o
 # RUN: %fires malformed-lds-symbol %t.o | grep 'gfx1200 has none'
 
-.include "lds.s"
-variable tile, 64, 4
+.globl tile
+.amdgpu_lds tile, 64, 4
 .ifdef BARRIER
-variable __amdgpu_named_barrier.b, BARRIER, 4
+.globl __amdgpu_named_barrier.b
+.amdgpu_lds __amdgpu_named_barrier.b, BARRIER, 4
 .endif

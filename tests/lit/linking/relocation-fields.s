@@ -38,7 +38,7 @@
 # RUN: %damage %t.so %t.bad '.rela.dyn+24:8=0x100000' && %fires relocation-out-of-bounds %t.bad
 # RUN: %damage %t.so %t.bad '.rela.dyn+24:8+=-1' && %fires relocation-overlap %t.bad
 # RUN: for type in 0 5 12; do %damage %t.so %t.bad ".rela.dyn+8:4=$type" && \
-# RUN:   %fires relocation-unsupported %t.bad || exit 1; done
+# RUN:   %fires load-rejected %t.bad || exit 1; done
 
 .include "macros.s"
 .data
