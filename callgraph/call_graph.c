@@ -42,8 +42,9 @@ static void add_direct_calls(struct builder *builder)
     uint32_t *last_edge_to = ARENA_NEW(&builder->scratch, uint32_t, unit->nodes.count);
     for (uint32_t caller = 0; caller < unit->nodes.count; caller++) {
         const struct node *node = &unit->nodes.items[caller];
-        FOR_EACH (call, node->function->summary->calls) {
-            uint32_t callee = link_node_of(node->member, call->callee);
+        const struct summary *summary = node->function->summary;
+        FOR_EACH (call, summary->calls) {
+            uint32_t callee = node->callees[call - summary->calls.items];
             if (callee != NO_NODE)
                 add_or_merge(builder, caller, callee, call, last_edge_to);
             else if (!is_never_called(unit, call))

@@ -1,6 +1,7 @@
 #include "callgraph/needs.h"
 
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "callgraph/call_graph.h"
 #include "callgraph/lds.h"
 
@@ -28,8 +29,8 @@ static const struct {
 };
 
 /* The resources that functions state for themselves. The others follow from these. */
-static const enum resource summed_up[] = {RESOURCE_ARCH_VGPR, RESOURCE_AGPR, RESOURCE_SGPR,
-                                          RESOURCE_STACK, RESOURCE_LDS};
+static const enum resource summed_up[] = {RESOURCE_STACK, RESOURCE_ARCH_VGPR, RESOURCE_SGPR,
+                                          RESOURCE_AGPR, RESOURCE_LDS};
 
 const char *resource_name(enum resource resource)
 {
@@ -57,18 +58,18 @@ uint64_t needs_own_figure(const struct unit *unit, uint32_t node, enum resource 
 {
     if (node >= unit->nodes.count)
         return 0;
-    const struct summary *summary = unit->nodes.items[node].function->summary;
+    const struct node *own = &unit->nodes.items[node];
     switch (resource) {
     case RESOURCE_VGPR:
-        return total_vgprs(unit, summary->vgprs, summary->agprs);
+        return total_vgprs(unit, own->vgprs, own->agprs);
     case RESOURCE_ARCH_VGPR:
-        return summary->vgprs;
+        return own->vgprs;
     case RESOURCE_AGPR:
-        return summary->agprs;
+        return own->agprs;
     case RESOURCE_SGPR:
-        return summary->sgprs;
+        return own->sgprs;
     case RESOURCE_STACK:
-        return summary->frame_bytes;
+        return own->frame_bytes;
     case RESOURCE_LDS:
         return unit->lds ? unit->lds->own_end[node] : 0;
     default:
@@ -142,12 +143,20 @@ static void store_paths(struct unit *unit, enum resource resource, enum bound bo
         struct need *need = &kernel->needs.of[resource];
         need->chain[bound] = paths[kernel->node];
         need->figure[bound] = paths[kernel->node]->total;
-        kernel->needs.facts[bound] = call_graph_view(unit->calls, bound)->facts[kernel->node];
     }
 }
 
-static void propagate(struct unit *unit, enum resource resource)
+struct propagation {
+    struct unit *unit;
+    struct arena arenas[COUNT_OF(summed_up)];
+};
+
+static void propagate(void *context, size_t index)
 {
+    struct propagation *propagation = context;
+    struct unit *unit = propagation->unit;
+    struct arena *arena = &propagation->arenas[index];
+    enum resource resource = summed_up[index];
     SCOPED(arena_release) struct arena scratch = {0};
     const struct components *proven = &unit->calls->proven->components;
     const struct components *possible = &unit->calls->possible->components;
@@ -158,21 +167,37 @@ static void propagate(struct unit *unit, enum resource resource)
     if ((resource == RESOURCE_AGPR || resource == RESOURCE_LDS) && !any_weight)
         return;
     bool adds = resource == RESOURCE_STACK;
-    path_table paths = (adds ? graph_heaviest : graph_highest)(&unit->arena, proven, weights);
+    path_table paths = (adds ? graph_heaviest : graph_highest)(arena, proven, weights);
     store_paths(unit, resource, AT_LEAST, paths);
     if (adds)
         call_view_weigh_recursion(unit->calls->possible, weights);
     if (adds || possible != proven)
-        paths = (adds ? graph_bound : graph_highest)(&unit->arena, possible, weights);
+        paths = (adds ? graph_bound : graph_highest)(arena, possible, weights);
     store_paths(unit, resource, AT_MOST, paths);
+}
+
+static void propagate_all(struct unit *unit)
+{
+    enum { NODES_WORTH_A_THREAD = 2000 };
+    struct propagation propagation = {.unit = unit};
+    if (unit->nodes.count >= NODES_WORTH_A_THREAD)
+        parallel_for(COUNT_OF(summed_up), propagate, &propagation);
+    for (size_t i = 0; i < COUNT_OF(summed_up); i++) {
+        if (unit->nodes.count < NODES_WORTH_A_THREAD)
+            propagate(&propagation, i);
+        arena_adopt(&unit->arena, &propagation.arenas[i]);
+    }
+    FOR_EACH (kernel, unit->kernels)
+        for (enum bound bound = 0; bound < BOUND_COUNT && kernel->node != NO_NODE; bound++)
+            kernel->needs.facts[bound] = call_graph_view(unit->calls, bound)->facts[kernel->node];
 }
 
 void needs_compute(struct unit *unit)
 {
     FOR_EACH (kernel, unit->kernels)
         start_from_own(unit, kernel->node, &kernel->needs);
-    for (size_t i = 0; i < COUNT_OF(summed_up) && unit->calls && unit->kernels.count; i++)
-        propagate(unit, summed_up[i]);
+    if (unit->calls && unit->kernels.count)
+        propagate_all(unit);
     FOR_EACH (kernel, unit->kernels) {
         finish(unit, &kernel->needs);
         bound_lds(kernel);

@@ -17,10 +17,36 @@ static void open_object(void *context, size_t index)
     code_object_open(&unit->objects.items[index], unit->plan->images.items[index]);
 }
 
-static void read_member(void *context, size_t index)
+/* Resolving needs only the symbols, so it runs beside the reading of the certain members. */
+static void resolve_or_read(void *context, size_t step)
 {
     const struct loading *loading = context;
-    code_object_read(loading->unit->members.items[index].object, loading->options);
+    struct code_object *object = step ? &loading->unit->objects.items[step - 1] : NULL;
+    if (!object)
+        link_resolve_symbols(loading->unit);
+    else if (!object->image->is_archive_member)
+        code_object_read(object, loading->options);
+}
+
+static void read_if_from_archive(void *context, size_t index)
+{
+    const struct loading *loading = context;
+    struct code_object *object = loading->unit->members.items[index].object;
+    if (object->image->is_archive_member)
+        code_object_read(object, loading->options);
+}
+
+static void read_members(struct loading *loading)
+{
+    struct unit *unit = loading->unit;
+    if (unit->objects.count == 1) {
+        /* No thread is worth starting, and the cores stay free for the object's own code. */
+        resolve_or_read(loading, 0);
+        resolve_or_read(loading, 1);
+    } else {
+        parallel_for(1 + unit->objects.count, resolve_or_read, loading);
+    }
+    parallel_for(unit->members.count, read_if_from_archive, loading);
 }
 
 /* As lld does: "any" gives way to on or off. A conflict is left for validation to report. */
@@ -46,20 +72,43 @@ static void name_unit(struct unit *unit)
     unit->target_id = target_id(&unit->target, &unit->arena);
 }
 
+static struct node describe_node(const struct member *member, const struct function *function)
+{
+    const struct summary *summary = function->summary;
+    uint32_t *callees = ARENA_NEW(&member->object->arena, uint32_t, summary->calls.count);
+    for (size_t i = 0; i < summary->calls.count; i++)
+        callees[i] = link_node_of(member, summary->calls.items[i].callee);
+    return (struct node){
+        .function = function,
+        .member = member,
+        .callees = callees,
+        .frame_bytes = summary->frame_bytes,
+        .vgprs = summary->vgprs,
+        .agprs = summary->agprs,
+        .sgprs = summary->sgprs,
+        .is_live = function->symbol ? link_keeps_symbol(member, function->symbol)
+                                    : link_keeps_section(member, function->section),
+    };
+}
+
+static void describe_nodes(void *context, size_t index)
+{
+    struct unit *unit = context;
+    const struct member *member = &unit->members.items[index];
+    FOR_EACH (function, member->object->functions)
+        unit->nodes.items[member_node(member, function)] = describe_node(member, function);
+}
+
 static void list_nodes(struct unit *unit)
 {
     size_t count = 0;
-    FOR_EACH (member, unit->members)
-        count += member->object->functions.count;
-    LIST_RESERVE(&unit->arena, unit->nodes, count);
     FOR_EACH (member, unit->members) {
-        member->first_node = (uint32_t)unit->nodes.count;
-        FOR_EACH (function, member->object->functions) {
-            bool is_live = function->symbol ? link_keeps_symbol(member, function->symbol)
-                                            : link_keeps_section(member, function->section);
-            *LIST_PUSH(&unit->arena, unit->nodes) = (struct node){function, member, is_live};
-        }
+        member->first_node = (uint32_t)count;
+        count += member->object->functions.count;
     }
+    LIST_RESERVE(&unit->arena, unit->nodes, count);
+    unit->nodes.count = count;
+    parallel_for(unit->members.count, describe_nodes, unit);
 }
 
 static void list_kernels(struct unit *unit)
@@ -84,8 +133,7 @@ void unit_load(struct unit *unit, const struct unit_plan *plan, const struct rea
     LIST_RESERVE(&unit->arena, unit->objects, plan->images.count);
     unit->objects.count = plan->images.count;
     parallel_for(unit->objects.count, open_object, &loading);
-    link_resolve_symbols(unit);
-    parallel_for(unit->members.count, read_member, &loading);
+    read_members(&loading);
     name_unit(unit);
     list_nodes(unit);
     list_kernels(unit);

@@ -59,6 +59,12 @@ struct clash {
 struct node {
     const struct function *function;
     const struct member *member;
+    const uint32_t *callees; /* the node of each call in its summary, or NO_NODE */
+    /* The summary's figures again, where passes over all nodes find them without a cache miss. */
+    uint64_t frame_bytes;
+    uint32_t vgprs;
+    uint32_t agprs;
+    uint32_t sgprs;
     bool is_live; /* no other definition overrides it */
 };
 

@@ -195,6 +195,19 @@ static const char *list_letters(struct arena *arena)
     return letters;
 }
 
+static const char *describe_values(const struct flag *flag, struct arena *arena)
+{
+    if (flag->set == set_format)
+        return format_names(arena);
+    if (flag->set == set_sort || flag->set == set_where)
+        return arena_printf(arena, "%s (the columns are %s)", flag->value,
+                            selection_list_columns(arena));
+    if (flag->set == options_add_gpus)
+        return "known processors with only the features that they have, as in "
+               "gfx90a:xnack-,gfx1100";
+    return flag->value;
+}
+
 static struct error *apply(struct options *options, int code, const char *word)
 {
     if (code >= FIRST_DUMP) {
@@ -206,17 +219,8 @@ static struct error *apply(struct options *options, int code, const char *word)
             continue;
         if (flag->set(options, optarg))
             return NULL;
-        if (flag->set == set_sort || flag->set == set_where)
-            if (flag->set == options_add_gpus)
-                return error_new(
-                    "--gpu takes known processors with only the features that they have, "
-                    "as in gfx90a:xnack-,gfx1100, not '%s'",
-                    optarg);
-        return error_new("--%s takes %s, not '%s'; the columns are %s", flag->name, flag->value,
-                         optarg, selection_list_columns(&options->arena));
         return error_new("--%s takes %s, not '%s'", flag->name,
-                         flag->set == set_format ? format_names(&options->arena) : flag->value,
-                         optarg);
+                         describe_values(flag, &options->arena), optarg);
     }
     if (code == ':')
         return error_new("option '%s' needs a value", word);

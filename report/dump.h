@@ -37,8 +37,4 @@ void dump_lds(json_t *into, struct unit *unit);
 void dump_init(json_t *into, struct unit *unit);
 
 /* Parts that the JSON report and the dumps share. */
-json_t *value_figures(const struct figures *figures);
 json_t *value_location(const struct source_location *location);
-json_t *value_resources(const struct resource_row *row);
-json_t *value_table_row(const struct table_row *row);
-json_t *value_kernel(const struct unit *unit, const struct unit_kernel *kernel);

@@ -1,4 +1,3 @@
-#include "callgraph/link.h"
 #include "report/dump.h"
 
 /* Each distinct callee once, by the name of the function that the link chose. */
@@ -7,8 +6,9 @@ static json_t *list_callees(const struct unit *unit, const struct node *caller)
     SCOPED(arena_release) struct arena scratch = {0};
     struct name_map seen = {0};
     json_t *names = json_array();
-    FOR_EACH (call, caller->function->summary->calls) {
-        uint32_t node = link_node_of(caller->member, call->callee);
+    const struct summary *summary = caller->function->summary;
+    FOR_EACH (call, summary->calls) {
+        uint32_t node = caller->callees[call - summary->calls.items];
         const char *name = node == NO_NODE
                                ? code_object_name_of(caller->member->object, call->callee, &scratch)
                                : unit->nodes.items[node].function->name;

@@ -13,7 +13,10 @@ static json_t *describe(const struct kernel *kernel)
     if (kernel->has_old_header)
         value_set(entry, "from_old_header", json_true());
     value_set(entry, "wave_size", value_number(kernel->grant.wave_size));
-    value_set(entry, "allocated", value_figures(&kernel->grant.figures));
+    value_set(entry, "allocated",
+              json_pack("{s:o, s:o, s:o}", "vgpr", value_number(kernel->grant.figures.vgprs),
+                        "agpr", value_number(kernel->grant.figures.agprs), "sgpr",
+                        value_number(kernel->grant.figures.sgprs)));
     json_t *fields = value_set(entry, "fields", json_object());
     for (enum descriptor_field field = 0; field < FIELD_COUNT; field++)
         if (descriptor_has_field(hardware, field))

@@ -50,10 +50,16 @@ json_t *value_list(json_t *object, const char *key)
     return list ? list : value_set(object, key, json_array());
 }
 
-void value_write(FILE *out, json_t *value)
+char *value_text(json_t *value)
 {
     char *text = must_allocate(json_dumps(value, JSON_ENCODE_ANY));
+    json_decref(value);
+    return text;
+}
+
+void value_write(FILE *out, json_t *value)
+{
+    char *text = value_text(value);
     fputs(text, out);
     free(text);
-    json_decref(value);
 }

@@ -24,7 +24,10 @@ json_t *value_append(json_t *array, json_t *value);
 /* The array at `key`, which is added if it is missing. */
 json_t *value_list(json_t *object, const char *key);
 
-/* Writes `value` as JSON on one line, and frees it. */
+/* `value` as JSON on one line, for the caller to free(). It frees `value`. */
+char *value_text(json_t *value);
+
+/* Writes that text. */
 void value_write(FILE *out, json_t *value);
 
 /* Writes an object's members as indented "key: value" lines. */

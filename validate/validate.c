@@ -1,5 +1,7 @@
 #include "validate/validate.h"
 
+#include "base/parallel.h"
+
 void validate_defect(struct check *check, const char *file, const struct defect *defect)
 {
     static const enum rule_id rule_for[] = {
@@ -34,12 +36,29 @@ static void validate_object(struct check *check, const struct code_object *objec
     validate_records(check, object);
 }
 
+struct member_checks {
+    const struct check *check;
+    struct findings *findings; /* by member */
+};
+
+static void validate_member(void *context, size_t index)
+{
+    const struct member_checks *checks = context;
+    struct check check = *checks->check;
+    const struct member *member = &check.unit->members.items[index];
+    check.findings = &checks->findings[index];
+    validate_object(&check, member->object);
+    validate_relocations(&check, member);
+}
+
+/* These rules run side by side, so they may only read the unit. */
 void validate_objects(struct check *check)
 {
-    FOR_EACH (member, check->unit->members) {
-        validate_object(check, member->object);
-        validate_relocations(check, member);
-    }
+    size_t count = check->unit->members.count;
+    struct member_checks checks = {check, ARENA_NEW(&check->unit->arena, struct findings, count)};
+    parallel_for(count, validate_member, &checks);
+    for (size_t i = 0; i < count; i++)
+        findings_take(check->findings, &checks.findings[i], NO_UNIT);
 }
 
 static void validate_kernel(struct check *check, const struct unit_kernel *kernel)

@@ -22,7 +22,7 @@ static const char page_script[] = {
 /* No "<" may stand in the data, or a name could close the script element. Frees `value`. */
 static void write_value(FILE *out, json_t *value)
 {
-    char *text = must_allocate(json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT));
+    char *text = value_text(value);
     const char *rest = text;
     for (const char *angle; (angle = strchr(rest, '<')); rest = angle + 1) {
         fwrite(rest, 1, (size_t)(angle - rest), out);
@@ -30,7 +30,6 @@ static void write_value(FILE *out, json_t *value)
     }
     fputs(rest, out);
     free(text);
-    json_decref(value);
 }
 
 static json_t *shown(const char *text)

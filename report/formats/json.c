@@ -1,55 +1,6 @@
-/* The JSON report. It is built and written one kernel or finding at a time. */
-#include "callgraph/witness.h"
+/* The JSON report. It is built and written one unit or finding at a time. */
 #include "report/dump.h"
-
-json_t *value_figures(const struct figures *figures)
-{
-    json_t *value = json_object();
-    value_set(value, "vgpr", value_number(figures->vgprs));
-    value_set(value, "agpr", value_number(figures->agprs));
-    value_set(value, "sgpr", value_number(figures->sgprs));
-    value_set(value, "stack", value_number(figures->stack_bytes));
-    value_set(value, "lds", value_number(figures->lds_bytes));
-    value_set(value, "dynamic_stack", json_boolean(figures->has_dynamic_stack));
-    return value;
-}
-
-static json_t *describe_need(const struct unit *unit, json_t *kernel_name, const struct need *need)
-{
-    json_t *value = json_object();
-    value_set(value, "at_least", value_number(need->figure[AT_LEAST]));
-    value_set(value, "at_most",
-              need_is_bounded(need) ? value_number(need->figure[AT_MOST]) : json_null());
-    json_t *chain = value_set(value, "chain", json_array());
-    struct chain_view view = chain_view_of(need->chain[AT_LEAST]);
-    value_append(chain, json_incref(kernel_name));
-    for (size_t i = 1; i < view.count; i++)
-        value_append(chain, value_string(unit->nodes.items[view.steps[i]->node].function->name));
-    if (view.omitted)
-        value_set(value, "chain_length", value_number(view.count + view.omitted));
-    json_t *open = need_is_bounded(need) ? NULL : value_set(value, "open", json_array());
-    for (enum open_end end = 0; end < OPEN_END_COUNT; end++)
-        if (need->open_ends >> end & 1)
-            value_append(open, json_string(open_end_name(end)));
-    return value;
-}
-
-json_t *value_kernel(const struct unit *unit, const struct unit_kernel *kernel)
-{
-    const struct kernel_metadata *metadata = kernel->kernel->metadata;
-    json_t *value = json_object();
-    json_t *name = value_set(value, "name", value_string(kernel->kernel->name));
-    struct figures declared = metadata ? kernel_metadata_figures(metadata) : (struct figures){0};
-    value_set(value, "declared", metadata ? value_figures(&declared) : json_null());
-    value_set(value, "allocated", value_figures(&kernel->kernel->grant.figures));
-    json_t *needed = value_set(value, "needed", json_object());
-    for (enum resource resource = 0; resource < REPORTED_RESOURCE_COUNT; resource++)
-        value_set(needed, resource_name(resource),
-                  describe_need(unit, name, &kernel->needs.of[resource]));
-    struct resource_row row = resource_row_of(unit, kernel);
-    value_set(value, "resources", value_resources(&row));
-    return value;
-}
+#include "report/formats/json_kernel.h"
 
 static json_t *describe_frame(const struct source_location *frame)
 {
@@ -134,7 +85,7 @@ static void write_unit(FILE *out, const struct report *report, struct unit *unit
     fputs(", \"kernels\": [", out);
     FOR_EACH (kernel, unit->kernels) {
         fputs(kernel == unit->kernels.items ? "\n  " : ",\n  ", out);
-        value_write(out, value_kernel(unit, kernel));
+        json_write_kernel(out, unit, kernel);
     }
     fputs("]}", out);
 }
@@ -145,7 +96,7 @@ static void write_end(FILE *out, struct report *report)
         fputs("],\n\"resources\": [", out);
     FOR_EACH (row, report->table.rows) {
         fputs(row == report->table.rows.items ? "\n  " : ",\n  ", out);
-        value_write(out, value_table_row(*row));
+        json_write_table_row(out, *row);
     }
     fputs("],\n\"findings\": [", out);
     FOR_EACH (finding, report->findings.all) {
