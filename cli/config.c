@@ -82,6 +82,7 @@ static const cyaml_schema_value_t suppression_item = {
 
 static const cyaml_schema_field_t file_keys[] = {
     NUMBER("version", struct config_file, version),
+    SECTION("gpus", gpus, text_item),
     NUMBER("max-code-object-version", struct config_file, policy.newest_version),
     NUMBER("stack-limit", struct config_file, stack_limit),
     SECTION("budgets", policy.budgets, budget_item),
@@ -154,6 +155,15 @@ static struct error *apply(struct options *options, struct config_file *file,
         options->check.has_stack_limit = true;
         options->check.stack_limit = *file->stack_limit;
     }
+    string_list given = options->check.gpus;
+    options->check.gpus = (string_list){0};
+    for (size_t i = 0; i < file->gpus.count; i++)
+        if (!options_add_gpus(options, file->gpus.items[i]))
+            return config_error(document, config_document_line(document, "gpus", i),
+                                "'%s' is no target id such as gfx90a or gfx90a:xnack-",
+                                file->gpus.items[i]);
+    if (given.count)
+        options->check.gpus = given;
     return complete_policy(&file->policy, document, &options->arena);
 }
 

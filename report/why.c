@@ -75,6 +75,16 @@ static const char *figures_of(const struct why *why, const struct path *chain,
     return arena_printf(why->arena, "%7" PRIu64 " %7" PRIu64 "  ", own, *running);
 }
 
+enum { WIDEST_NAME = 48, BRANCH_WIDTH = 3 };
+
+static size_t name_width(const struct why *why, const struct chain_view *view)
+{
+    size_t width = 0;
+    for (size_t i = 0; i < view->count; i++)
+        width = max_u64(width, strlen(name_of(why, view->steps[i]->node)) + (i ? BRANCH_WIDTH : 0));
+    return min_u64(width, WIDEST_NAME);
+}
+
 static void add_chain(const struct why *why, const struct path *chain, enum resource resource,
                       enum bound bound)
 {
@@ -83,6 +93,7 @@ static void add_chain(const struct why *why, const struct path *chain, enum reso
     if (resource != NO_RESOURCE)
         page_add(why->page, "    %7s %7s", "own", "total");
     struct chain_view view = chain_view_of(chain);
+    size_t width = name_width(why, &view);
     uint64_t running = 0;
     for (size_t i = 0; i < view.count; i++) {
         const struct path *step = view.steps[i];
@@ -91,10 +102,13 @@ static void add_chain(const struct why *why, const struct path *chain, enum reso
             page_add(why->page, "    ... %zu more calls", view.omitted);
         const struct call_site *site =
             caller ? &why->unit->calls->sites.items[caller->label] : NULL;
+        const char *name = name_of(why, step->node);
+        const char *remarks =
+            remarks_on(why, step, site, resource == RESOURCE_STACK && bound == AT_MOST);
+        int padding = (int)(width - min_u64(width, strlen(name) + (i ? BRANCH_WIDTH : 0)));
         struct page_line *line =
-            page_add(why->page, "    %s%s%s%s", figures_of(why, chain, step, resource, &running),
-                     i ? "└─ " : "", name_of(why, step->node),
-                     remarks_on(why, step, site, resource == RESOURCE_STACK && bound == AT_MOST));
+            page_add(why->page, "    %s%s%s%*s%s", figures_of(why, chain, step, resource, &running),
+                     i ? "└─ " : "", name, *remarks ? padding : 0, "", remarks);
         line->site = caller ? site_of_call(why->unit, caller) : (struct code_site){0};
         line->lead = "   called at ";
     }
@@ -173,9 +187,10 @@ static void add_stack(const struct why *why)
     add_need(why, RESOURCE_STACK,
              arena_printf(why->arena, "%s%s", allocated(why, kernel->grant.figures.stack_bytes),
                           is_dynamic ? ", dynamic" : ""));
-    if (need_is_bounded(need) && (need->figure[AT_MOST] || is_dynamic))
-        page_add(why->page, "  the smallest %s proven safe is %" PRIu64,
-                 is_dynamic ? stack_limit_name(kernel) : "fixed size", need->figure[AT_MOST]);
+    if (need_is_bounded(need) && need->figure[AT_MOST])
+        page_add(why->page, "  the smallest stack proven safe is %" PRIu64 " bytes%s%s",
+                 need->figure[AT_MOST], is_dynamic ? "; the runtime's setting is " : "",
+                 is_dynamic ? stack_limit_name(kernel) : "");
 }
 
 static void add_lds(const struct why *why)
@@ -252,10 +267,19 @@ static const char *describe_undefined_call(const struct why *why, uint32_t node)
     return NULL;
 }
 
+/* With a fixed size and no calls, the compiler has counted the only frame there is. */
+static bool is_self_contained(const struct why *why)
+{
+    const struct kernel *kernel = why->kernel->kernel;
+    return !kernel->grant.figures.has_dynamic_stack && kernel->function &&
+           kernel->function->summary->calls.count == 0 &&
+           kernel->function->summary->indirect_calls.count == 0;
+}
+
 static void add_open_end(const struct why *why, enum open_end end)
 {
     string_list resources = resources_left_open(why, end);
-    if (resources.count == 0)
+    if (resources.count == 0 || (end == OPEN_UNKNOWN_FRAME && is_self_contained(why)))
         return;
     const struct path *chain = witness_chain(why->unit, why->kernel, AT_MOST, open_end_fact(end));
     const char *cause =
