@@ -135,7 +135,9 @@ static int link_register_behind(struct walker *walker, const struct isa_operand 
         return -1;
     if (source->first == LINK_REGISTER || operand_value(walker, source, 0).kind == VALUE_RETURN)
         return LINK_REGISTER;
-    return walker->state.written & scalar_bit(source->first) ? -1 : source->first;
+    /* GCC saves its return address to memory, and loads it again. */
+    bool is_reloaded = source->first == GCC_LINK_REGISTER && walker->progress.saves_gcc_link;
+    return is_reloaded || !(walker->state.written & scalar_bit(source->first)) ? source->first : -1;
 }
 
 static void set_pc(struct walker *walker)

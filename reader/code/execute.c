@@ -31,11 +31,27 @@ struct value operand_value(struct walker *walker, const struct isa_operand *oper
     return half;
 }
 
+/*
+ * Compilers read stale registers where a value is undefined, above all in lane masks. That must
+ * not make an earlier callee look address-taken.
+ */
+static bool may_pass_on(const struct walker *walker, const struct fact *fact)
+{
+    const struct isa_operand *result = operand_of(walker, ISA_ROLE_DST);
+    bool is_lane = fact->location >> LANE_BITS >= FIRST_VGPR;
+    if (walker->instruction.traits & (ISA_TRAIT_CALL | ISA_TRAIT_SET_PC))
+        return fact->kind != VALUE_LOST;
+    if (walker->instruction.op == ISA_OP_STORE)
+        return !is_lane || fact->kind != VALUE_LOST;
+    return !is_lane && is_vector(result);
+}
+
 void execute_read(struct walker *walker, unsigned first, unsigned count)
 {
     struct facts facts = state_facts_of(&walker->state, first, count);
     FOR_EACH (fact, facts) {
-        address_escape(walker, fact_value(fact));
+        if (may_pass_on(walker, fact))
+            address_escape(walker, fact_value(fact));
         if (first < FIRST_VGPR && (fact->kind == VALUE_STACK || fact->kind == VALUE_ALIGNED))
             walker->progress.stack.is_touched |= !walker->function->kernel;
     }
@@ -152,7 +168,10 @@ static bool write_lane(struct walker *walker, const struct isa_operand *result)
     int lane = selected_lane(walker);
     if (lane < 0 || !is_vector(result))
         return false;
-    struct value value = operand_value(walker, operand_of(walker, ISA_ROLE_SRC0), 0);
+    const struct isa_operand *source = operand_of(walker, ISA_ROLE_SRC0);
+    struct value value = operand_value(walker, source, 0);
+    if (operand_is_scalar(source) && source->first == GCC_LINK_REGISTER)
+        walker->progress.saves_gcc_link |= !(walker->state.written & scalar_bit(source->first));
     /* Unoptimized code parks constants by the hundred, and none of them matters. */
     set_lane(walker, holder_of(result), (unsigned)lane,
              value.kind == VALUE_CONSTANT ? (struct value){0} : value);

@@ -37,6 +37,8 @@ struct value frame_move_pointer(struct walker *walker, struct value value)
 {
     struct stack_use *stack = &walker->progress.stack;
     if (walker->function->kernel && value.kind == VALUE_CONSTANT) {
+        if (!stack->is_pointer_set && (int32_t)value.number > 0)
+            stack->first_pointer = value.number;
         stack->is_pointer_set = true;
         value.kind = VALUE_STACK;
     }
@@ -119,15 +121,14 @@ static bool pointer_counts_lane_bytes(const struct walker *walker)
             kernel_has(kernel, FIELD_USER_SGPR_FLAT_SCRATCH_INIT));
 }
 
-static void summarize_pointer(const struct walker *walker, unsigned wave_size,
+static void summarize_pointer(const struct walker *walker, uint64_t pointer, unsigned wave_size,
                               struct summary *summary)
 {
-    const struct stack_use *stack = &walker->progress.stack;
     unsigned scale = pointer_counts_lane_bytes(walker) ? 1 : wave_size;
-    summary->frame_bytes = stack->pointer / (scale ? scale : 64);
-    if (stack->pointer)
+    summary->frame_bytes = pointer / (scale ? scale : 64);
+    if (pointer)
         summary->traits |= TRAIT_TOUCHES_STACK;
-    if (stack->pointer && (!scale || stack->pointer % scale))
+    if (pointer && (!scale || pointer % scale))
         summary->traits |= TRAIT_UNKNOWN_FRAME;
 }
 
@@ -158,12 +159,16 @@ void frame_summarize(const struct walker *walker, unsigned wave_size, struct sum
             summary->traits |= TRAIT_UNKNOWN_FRAME;
         return;
     }
-    if (uses_llvm_stack && allocates_dynamically(walker))
+    bool is_dynamic = uses_llvm_stack && allocates_dynamically(walker);
+    if (is_dynamic)
         summary->traits |= TRAIT_DYNAMIC_ALLOCATION | TRAIT_TOUCHES_STACK;
     /* Accesses above the pointer are arguments, which count towards the callee's frame. */
-    if (kernel ? stack->is_passed_on : stack->pointer > 0) {
-        summarize_pointer(walker, wave_size, summary);
-        if (stack->is_pointer_inexact && !(summary->traits & TRAIT_DYNAMIC_ALLOCATION) && !kernel)
+    if (kernel && (is_dynamic || stack->is_passed_on)) {
+        summarize_pointer(walker, is_dynamic ? stack->first_pointer : stack->pointer, wave_size,
+                          summary);
+    } else if (!kernel && stack->pointer) {
+        summarize_pointer(walker, stack->pointer, wave_size, summary);
+        if (stack->is_pointer_inexact && !is_dynamic)
             summary->traits |= TRAIT_UNKNOWN_FRAME;
     } else if (stack->is_touched || (kernel && kernel_may_reach_stack(kernel, &progress->usage))) {
         summary->frame_bytes = stack->reach[wave_size != 32];

@@ -119,7 +119,7 @@ static void follow_call(struct walker *walker, const struct call *call, struct h
 
 static bool is_call(const struct walker *walker, const struct transfer *transfer)
 {
-    /* GCC reloads its return address from memory. */
+    /* A function that links through a pair gets its own return address there too. */
     bool returns =
         transfer->may_return && (walker->progress.link_registers & scalar_bit(transfer->through));
     return !returns && transfer->visit == walker->blocks.items[transfer->block].visits;
@@ -164,6 +164,14 @@ static bool is_near_sections(const struct elf *elf, uint64_t address)
     return address - start <= last->address + last->size + MOST_FOLDED_BYTES - start;
 }
 
+static bool is_own_label(struct walker *walker, struct reference reference)
+{
+    const struct function *function = walker->function;
+    return !reference.symbol && reference.address != function->address &&
+           reference.address - function->section->address < function->section->bytes.size &&
+           walk_coverage(walker, reference.address) != COVERAGE_NONE;
+}
+
 static void collect_pointer(struct walker *walker, const struct computed *target,
                             struct summary *summary, struct harvest *harvest)
 {
@@ -174,7 +182,8 @@ static void collect_pointer(struct walker *walker, const struct computed *target
     const struct symbol *symbol = reference.symbol;
     if (symbol && (symbol_is_undefined(symbol) || symbol->shndx == SHN_AMDGPU_LDS))
         *LIST_PUSH(walker->arena, summary->uses) = reference;
-    *LIST_PUSH(walker->arena, harvest->taken) = reference;
+    if (!is_own_label(walker, reference))
+        *LIST_PUSH(walker->arena, harvest->taken) = reference;
     if (target->is_literal && !target->is_consumed &&
         !is_near_sections(elf, target->reference.address))
         add_stray(walker, harvest,

@@ -56,8 +56,9 @@ struct transfer {
 };
 
 struct stack_use {
-    uint64_t pointer;  /* the highest known value of s32, in its own unit */
-    uint64_t reach[2]; /* the end of the highest constant access, for wave32 and wave64 */
+    uint64_t pointer;       /* the highest known value of s32, in its own unit */
+    uint64_t first_pointer; /* the first constant that a kernel gives s32 */
+    uint64_t reach[2];      /* the end of the highest constant access, for wave32 and wave64 */
     bool is_touched;
     bool is_pointer_set;      /* a kernel has given s32 a constant */
     bool is_pointer_inexact;  /* s32 has taken a value that is not known, */
@@ -72,6 +73,7 @@ struct progress {
     scalar_set link_registers; /* the first of each pair that a call or a return uses */
     unsigned exec_widths;      /* a bit for each width, in registers, of a mask put into EXEC */
     bool names_exec_hi;
+    bool saves_gcc_link;
     bool has_returned;
     bool has_computed_jump;
     bool uses_lost_address;

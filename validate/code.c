@@ -1,0 +1,189 @@
+/* Machine code against itself, and against what the records and the metadata say of it. */
+#include "base/numbers.h"
+#include "validate/validate.h"
+
+static struct finding *locate(struct check *check, struct finding *finding,
+                              const struct code_object *object, const struct function *function,
+                              uint64_t instruction)
+{
+    if (function)
+        finding->symbol =
+            check_text(check, "%s", function->kernel ? function->kernel->name : function->name);
+    finding->is_about_kernel = function && function->kernel;
+    finding->site =
+        (struct code_site){.image = object->image,
+                           .address = instruction || !function ? instruction : function->address,
+                           .landmark = instruction ? LANDMARK_INSTRUCTION : LANDMARK_FUNCTION};
+    return finding;
+}
+
+static const char *describe_target(struct check *check, const struct code_object *object,
+                                   const struct stray *stray)
+{
+    if (elf_is_relocatable(&object->elf) && !elf_section_at(&object->elf, stray->target))
+        return check_text(check, "an address %" PRId64 " bytes away",
+                          (int64_t)(stray->target - stray->site));
+    return elf_describe_address(&object->elf, stray->target, &check->findings->arena);
+}
+
+static void report_stray(struct check *check, const struct code_object *object,
+                         const struct stray *stray)
+{
+    static const struct {
+        enum rule_id rule;
+        const char *action;
+        const char *problem;
+    } wording[] = {
+        [STRAY_JUMP] = {RULE_ADDRESS_OUT_OF_BOUNDS, "goes to", "where there is no code"},
+        [STRAY_ACCESS] = {RULE_ADDRESS_OUT_OF_BOUNDS, "reads", "outside every section"},
+        [STRAY_POINTER] = {RULE_ADDRESS_OUT_OF_BOUNDS, "computes", "outside every section"},
+        [STRAY_SPLIT] = {RULE_JUMP_INTO_INSTRUCTION, "goes to", "in the middle of an instruction"},
+    };
+    const struct function *function = function_at(object, stray->site);
+    const char *place = elf_describe_address(&object->elf, stray->site, &check->findings->arena);
+    struct finding *finding = check_report(
+        check, wording[stray->kind].rule, object->name, "'%s' at %s %s %s, %s",
+        function ? check_name(check, function->name) : place, place, wording[stray->kind].action,
+        describe_target(check, object, stray), wording[stray->kind].problem);
+    if (stray->kind == STRAY_POINTER)
+        finding->severity = SEVERITY_WARNING;
+    finding->fix = "if the code was patched or moved, adjust its PC-relative offsets; or rebuild";
+    locate(check, finding, object, function, stray->site);
+}
+
+static void require_recorded(struct check *check, const struct code_object *object,
+                             const struct function *function)
+{
+    const struct summary *code = function->decoded;
+    const struct summary *record = function->recorded;
+    /* A constant alloca outside the entry block shows as a frame, but is recorded as dynamic. */
+    bool is_dynamic = record->traits & TRAIT_DYNAMIC_ALLOCATION;
+    const struct {
+        uint64_t used, stated;
+        enum resource resource;
+    } figures[] = {
+        {code->vgprs, record->vgprs, RESOURCE_VGPR},
+        {code->agprs, record->agprs, RESOURCE_AGPR},
+        {code->sgprs, record->sgprs, RESOURCE_SGPR},
+        {is_dynamic ? 0 : code->frame_bytes, record->frame_bytes, RESOURCE_STACK},
+    };
+    const char *excess = NULL;
+    for (size_t i = 0; i < COUNT_OF(figures) && !excess; i++)
+        if (figures[i].used > figures[i].stated)
+            excess = check_text(check, "uses %s but its records state %" PRIu64,
+                                check_amount(check, figures[i].used, figures[i].resource),
+                                figures[i].stated);
+    unsigned unflagged = code->traits & ~record->traits;
+    if (!excess && (unflagged & (TRAIT_VCC | TRAIT_DYNAMIC_ALLOCATION)))
+        excess = check_text(check, "%s but its records' flags do not say so",
+                            unflagged & TRAIT_VCC ? "uses VCC" : "allocates dynamically");
+    if (!excess)
+        return;
+    struct finding *finding = check_report(check, RULE_INFO_UNDERSTATED, object->name, "'%s' %s",
+                                           check_name(check, function->name), excess);
+    finding->fix = "correct the function's .amdgpu_info block, or the clobbers of its inline "
+                   "assembly";
+    locate(check, finding, object, function, 0);
+}
+
+/* The same for every spelling of a callee: an alias, a section and an offset, a name. */
+static uint64_t callee_key(const struct call *call)
+{
+    const struct symbol *symbol = call->callee.symbol;
+    return symbol && !symbol->section ? ~(uint64_t)(uintptr_t)symbol : call->callee.address;
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    return compare_u64(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+/* Records cannot name a label, and whoever wrote them counted its code as the function's own. */
+static bool is_recordable(const struct code_object *object, const struct call *call)
+{
+    const struct function *callee = function_at(object, call->callee.address);
+    return call->callee.symbol ||
+           (callee && callee->symbol && callee->address == call->callee.address);
+}
+
+static const struct call *find_unrecorded_call(const struct code_object *object,
+                                               const struct function *function,
+                                               struct arena *scratch)
+{
+    /* A record may call indirectly what the code pins to a few targets. */
+    if (function->recorded->indirect_calls.count || function->decoded->calls.count == 0)
+        return NULL;
+    LIST(uint64_t) recorded = {0};
+    LIST_RESERVE(scratch, recorded, function->recorded->calls.count);
+    FOR_EACH (call, function->recorded->calls)
+        *LIST_PUSH(scratch, recorded) = callee_key(call);
+    LIST_SORT(recorded, compare_keys);
+    FOR_EACH (call, function->decoded->calls) {
+        uint64_t key = callee_key(call);
+        size_t i = list_lower_bound(recorded.items, recorded.count, sizeof key, 0, key);
+        if ((i == recorded.count || recorded.items[i] != key) && is_recordable(object, call))
+            return call;
+    }
+    return NULL;
+}
+
+static void require_calls_recorded(struct check *check, const struct code_object *object,
+                                   const struct function *function, struct arena *scratch)
+{
+    const struct call *call = find_unrecorded_call(object, function, scratch);
+    if (!call)
+        return;
+    struct finding *finding = check_report(
+        check, RULE_INFO_CALL_MISSING, object->name,
+        "'%s' calls '%s' but its records do not say so", check_name(check, function->name),
+        check_name(check, code_object_name_of(object, call->callee, scratch)));
+    finding->fix = "add an .amdgpu_call for it, or move the call out of inline assembly";
+    locate(check, finding, object, function, call->site);
+}
+
+/* Past the grant, the rules about allocation speak. */
+static void require_declared(struct check *check, const struct kernel *kernel)
+{
+    const struct summary *code = kernel->function->decoded;
+    const struct hardware *hardware = target_hardware(&kernel->object->target);
+    const struct figures *granted = &kernel->grant.figures;
+    const struct {
+        uint64_t used, granted;
+        enum kernel_key key;
+        enum resource resource;
+    } figures[] = {
+        {hardware_total_vgprs(hardware, code->vgprs, code->agprs), granted->vgprs,
+         KERNEL_VGPR_COUNT, RESOURCE_VGPR},
+        {code->sgprs, granted->sgprs, KERNEL_SGPR_COUNT, RESOURCE_SGPR},
+    };
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        uint64_t declared = kernel->metadata->values[figures[i].key].number;
+        if (figures[i].used <= declared || figures[i].used > figures[i].granted ||
+            !metadata_has(kernel->metadata->keys, figures[i].key))
+            continue;
+        check_report_kernel(check, RULE_METADATA_UNDERSTATED, kernel,
+                            "uses %s but has %.*s %" PRIu64 " in its metadata",
+                            check_amount(check, figures[i].used, figures[i].resource),
+                            BYTES_ARG(kernel_keys[figures[i].key].name), declared)
+            ->fix = "raise the figure in the metadata; the descriptor already grants enough";
+    }
+}
+
+void validate_code(struct check *check, const struct code_object *object)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    /* One wrong address may feed many calls. */
+    FOR_EACH (stray, object->strays)
+        if (stray == object->strays.items || stray[-1].target != stray->target)
+            report_stray(check, object, stray);
+    FOR_EACH (function, object->functions) {
+        const struct summary *record = function->recorded;
+        if (!function->decoded || !record || (record->traits & TRAIT_UNREAD))
+            continue;
+        require_recorded(check, object, function);
+        require_calls_recorded(check, object, function, &scratch);
+    }
+    FOR_EACH (kernel, object->kernels)
+        if (kernel->metadata && kernel->function && kernel->function->decoded)
+            require_declared(check, kernel);
+}
