@@ -1,3 +1,4 @@
+#include "callgraph/call_graph.h"
 #include "report/dump.h"
 
 /* Each distinct callee once, by the name of the function that the link chose. */
@@ -46,6 +47,8 @@ static json_t *describe(const struct unit *unit, const struct node *node)
                                                     : value_number(summary->frame_bytes));
     value_set(entry, "calls", list_callees(unit, node));
     value_set(entry, "indirect_calls", value_number(summary->indirect_calls.count));
+    value_set(entry, "indirect_target",
+              json_boolean(unit->calls && unit->calls->is_address_taken[node - unit->nodes.items]));
     value_set(entry, "uses", list_bits(summary->traits, traits));
     value_set(entry, "evidence", list_bits(summary->evidence, sources));
     return entry;

@@ -34,6 +34,7 @@ static void validate_object(struct check *check, const struct code_object *objec
     validate_loading(check, object);
     validate_placement(check, object);
     validate_records(check, object);
+    validate_code(check, object);
 }
 
 struct member_checks {

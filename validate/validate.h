@@ -25,6 +25,7 @@ void validate_pal_limits(struct check *check, const struct code_object *object);
 void validate_loading(struct check *check, const struct code_object *object);
 void validate_placement(struct check *check, const struct code_object *object);
 void validate_records(struct check *check, const struct code_object *object);
+void validate_code(struct check *check, const struct code_object *object);
 void validate_relocations(struct check *check, const struct member *member);
 
 /* Rules about the unit. */
