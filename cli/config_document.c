@@ -33,7 +33,9 @@ static struct error *syntax_error(const struct config_document *document,
     if (strstr(problem, "alias") || strstr(context, "alias"))
         hint = "; a pattern that starts with * needs quotes";
     else if (strstr(problem, "cannot start any token"))
-        hint = "; indent with spaces, not tabs";
+        hint = "; look for a tab in the indentation, or a ` or @ outside quotes";
+    else if (memmem(bytes_chars(text), text.size, "\xc2\xa0", 2))
+        hint = "; the file holds a no-break space, which YAML does not take for a space";
     return config_error(document, parser->problem_mark.line + 1, "%s%s%s%s", problem,
                         *context ? " " : "", context, hint);
 }

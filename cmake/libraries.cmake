@@ -3,11 +3,12 @@
 find_package(Threads REQUIRED)
 set(wavecheck_libraries Threads::Threads)
 
-# use_library(<header> <library name>...): the first of the names that exists is taken.
+# use_library(<header> <library name>...): the first of the names that exists is taken, folder
+# by folder, so that the library comes from the same prefix as its header.
 function(use_library header)
     string(MAKE_C_IDENTIFIER "${header}" id)
     find_path(${id}_folder ${header} PATH_SUFFIXES igraph libdwarf libdwarf-2 REQUIRED)
-    find_library(${id}_library NAMES ${ARGN} REQUIRED)
+    find_library(${id}_library NAMES ${ARGN} NAMES_PER_DIR REQUIRED)
     include_directories(SYSTEM ${${id}_folder})
     set(wavecheck_libraries ${wavecheck_libraries} ${${id}_library} PARENT_SCOPE)
 endfunction()
@@ -25,8 +26,6 @@ use_library(libiberty/demangle.h iberty)
 use_library(unistr.h unistring)
 use_library(xxhash.h xxhash)
 use_library(Zydis/Zydis.h Zydis)
-use_library(zlib.h z)
-use_library(zstd.h zstd)
 use_library(zlib.h z)
 use_library(zstd.h zstd)
 

@@ -61,7 +61,7 @@ static uint8_t *copy_contents(const struct section *section, size_t size, struct
     return is_whole ? copy : NULL;
 }
 
-/* A made-up address keeps the offset in its low bits, which is all that 32-bit fields hold. */
+/* Code gets its made-up address. A place in another debug section is just an offset. */
 static bool relocate(const struct section *section, uint8_t *data, size_t size)
 {
     FOR_EACH (relocation, section->relocations) {
@@ -72,6 +72,9 @@ static bool relocate(const struct section *section, uint8_t *data, size_t size)
         if (!bytes_contain((struct bytes){data, size}, offset, width))
             return false;
         uint64_t value = relocation_target(relocation, 0).address;
+        const struct section *target = relocation->symbol ? relocation->symbol->section : NULL;
+        if (target && !(target->flags & SHF_ALLOC))
+            value -= target->address;
         if (relocation->table->type == SHT_REL)
             value += load_le(data + offset, width);
         value = htole64(value);
