@@ -68,15 +68,19 @@ struct level {
     void (*read_nested)(struct reader *reader, size_t start, uint64_t count);
 };
 
-/* LLVM writes keys in the order of our tables, so the search starts after the last hit. */
-static unsigned find_key(const struct level *level, const struct msgpack_value *name, unsigned from)
+/* Returns key_count for an unknown key. */
+static unsigned read_key(struct msgpack *stream, const struct level *level, unsigned expected)
 {
-    for (unsigned tried = 0; tried < level->key_count && name->type == MSGPACK_STRING; tried++) {
-        from = from < level->key_count ? from : 0;
-        if (bytes_equal(level->keys[from].name, name->text))
-            return from;
-        from++;
-    }
+    /* LLVM writes keys in the order of our tables, so one of the next ones nearly always fits. */
+    for (unsigned key = expected; key < level->key_count; key++)
+        if (msgpack_accept_short_string(stream, level->keys[key].name))
+            return key;
+    struct msgpack_value name;
+    msgpack_read(stream, &name);
+    msgpack_skip_items(stream, &name);
+    for (unsigned key = 0; key < level->key_count && name.type == MSGPACK_STRING; key++)
+        if (bytes_equal(level->keys[key].name, name.text))
+            return key;
     return level->key_count;
 }
 
@@ -128,11 +132,8 @@ static struct metadata_keys read_map(struct reader *reader, const struct level *
         *stream = (struct msgpack){stream->bytes, start, "a value that should be a map"};
     unsigned next_key = 0;
     for (uint64_t i = 0; i < map.number && !stream->error; i++) {
-        struct msgpack_value name;
-        msgpack_read(stream, &name);
-        unsigned key = find_key(level, &name, next_key);
+        unsigned key = read_key(stream, level, next_key);
         if (key == level->key_count) {
-            msgpack_skip_items(stream, &name);
             msgpack_skip(stream);
             continue;
         }

@@ -66,3 +66,15 @@ static inline bool msgpack_has_more(const struct msgpack *stream)
 {
     return !stream->error && stream->pos < stream->bytes.size;
 }
+
+/* Passes over the next value if it is `text` in its shortest form, without decoding it. */
+static inline bool msgpack_accept_short_string(struct msgpack *stream, struct bytes text)
+{
+    enum { SHORT_STRING = 0xa0, LONGEST = 31 };
+    const uint8_t *next = stream->bytes.data + stream->pos;
+    if (text.size > LONGEST || text.size >= stream->bytes.size - stream->pos ||
+        *next != SHORT_STRING + text.size || memcmp(next + 1, text.data, text.size) != 0)
+        return false;
+    stream->pos += 1 + text.size;
+    return true;
+}
