@@ -1,16 +1,19 @@
 /* spec/host.md: the wrappers. */
 #include "validate/host.h"
 
+#include "base/numbers.h"
 #include "validate/validate.h"
 
 enum { WRAPPER_ALIGNMENT = 8 };
 
-static bool has_damaged_bundle(const struct host_file *host)
+/* The walk through .hip_fatbin ends at the first thing that is no bundle, and reports it. */
+static uint64_t find_end_of_bundles(const struct host_file *host)
 {
+    uint64_t end = 0;
     FOR_EACH (bundle, host->bundles)
-        if ((*bundle)->is_incomplete)
-            return true;
-    return false;
+        if ((*bundle)->section && strcmp((*bundle)->section, ".hip_fatbin") == 0)
+            end = max_u64(end, add_saturating((*bundle)->offset, (*bundle)->stored_size));
+    return end;
 }
 
 static const char *describe_bad_pointer(struct check *check, const struct wrapper *wrapper,
@@ -67,9 +70,9 @@ static void report_wrapper(struct check *check, enum rule_id rule, const struct 
 
 static void validate_wrappers(struct check *check, const struct host_file *host)
 {
-    /* A bundle whose own magic is lost has been reported as such. */
-    bool blames_bundle = has_damaged_bundle(host);
+    uint64_t end_of_bundles = find_end_of_bundles(host);
     FOR_EACH (wrapper, host->facts->wrappers) {
+        bool blames_bundle = wrapper->leads_into_fatbin && wrapper->target_offset >= end_of_bundles;
         const char *fault = describe_bad_field(check, wrapper);
         if (!fault)
             fault =

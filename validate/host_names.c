@@ -1,4 +1,7 @@
 /* spec/host.md: what the host registers against what a device image defines. */
+#include <ctype.h>
+#include <stdlib.h>
+
 #include "base/name_map.h"
 #include "base/numbers.h"
 #include "validate/host.h"
@@ -78,8 +81,10 @@ static void offer_symbol(struct comparison *comparison, const struct symbol *sym
 
 static void find_symbols(struct comparison *comparison)
 {
+    comparison->has_redzones = elf_section_named(&comparison->object->elf, "asan_globals");
     FOR_EACH (symbol, comparison->object->elf.symbols) {
-        comparison->has_redzones |= strncmp(symbol->name, "__asan_", 7) == 0;
+        comparison->has_redzones |= strncmp(symbol->name, "__asan_", 7) == 0 ||
+                                    strncmp(symbol->name, "__odr_asan_", 11) == 0;
         if (symbol->section && symbol->type != STT_FUNC)
             offer_symbol(comparison, symbol);
     }
@@ -91,9 +96,11 @@ static struct finding *report(const struct comparison *comparison, const struct 
     struct check *check = comparison->check;
     bool is_kernel = wanted->registration->kind == REGISTERED_KERNEL;
     const char *symbol = check_text(check, "%.*s", BYTES_ARG(wanted->registration->name));
+    /* Reports add the target to a finding about a kernel. */
+    const char *target = is_kernel ? "" : check_text(check, " on %s", check->unit->target_id);
     struct finding *finding = check_report(
-        check, RULE_HOST_KERNEL_MISSING, comparison->object->name, "the host registers %s '%s'%s",
-        is_kernel ? "kernel" : "variable", check_name(check, symbol), fault);
+        check, RULE_HOST_KERNEL_MISSING, comparison->object->name, "the host registers %s '%s'%s%s",
+        is_kernel ? "kernel" : "variable", check_name(check, symbol), fault, target);
     finding->symbol = symbol;
     finding->is_about_kernel = is_kernel;
     finding->cause = check_text(check, "%s %s", comparison->object->image->bundle->name,
@@ -102,22 +109,66 @@ static struct finding *report(const struct comparison *comparison, const struct 
     return finding;
 }
 
-static void report_absence(const struct comparison *comparison, const struct wanted *wanted)
+static struct finding *report_absence(const struct comparison *comparison,
+                                      const struct wanted *wanted)
 {
-    report(comparison, wanted, ", but it is missing from the device code",
-           wanted->registration->kind == REGISTERED_KERNEL
-               ? "define it for every target: put any #if on the target inside the kernel's body"
-               : "define it for every target, outside any #if on the target");
+    return report(comparison, wanted, ", but it is missing from the device code",
+                  wanted->registration->kind == REGISTERED_KERNEL
+                      ? "define it for every target: put any #if on the target inside its body"
+                      : "define it for every target, outside any #if on the target");
+}
+
+/* The Itanium ABI's mangling, with clang's "L" before a static name. */
+static bool has_internal_linkage(const char *symbol)
+{
+    if (strncmp(symbol, "_Z", 2) != 0)
+        return false;
+    const char *next = symbol + 2 + (symbol[2] == 'N');
+    while (isdigit((unsigned char)*next)) {
+        char *name = NULL;
+        size_t length = strtoul(next, &name, 10);
+        next = name + strnlen(name, length);
+    }
+    return *next == 'L' || strstr(symbol, "_GLOBAL__N_");
+}
+
+/*
+ * The host registers a static table that it only reads itself, in a __host__ __device__ function.
+ * The device then keeps its copy local or drops it, which does no harm.
+ */
+static bool validate_export(const struct comparison *comparison, const struct wanted *wanted)
+{
+    bool is_static = has_internal_linkage(bytes_chars(wanted->registration->name));
+    if (!wanted->variable) {
+        struct finding *finding = report_absence(comparison, wanted);
+        if (is_static) {
+            finding->severity = SEVERITY_WARNING;
+            finding->fix = "if the host copies to or from it, make it neither static nor const; "
+                           "otherwise it does no harm";
+        }
+        return false;
+    }
+    /* clang 14 lists a C file's static variables for OpenMP, and their names do not tell. */
+    if (wanted->variable->binding != STB_LOCAL || is_static || comparison->module->is_openmp)
+        return true;
+    report(comparison, wanted, ", but the device code does not export it",
+           "give it default or protected visibility");
+    return false;
+}
+
+static void validate_kernel(const struct comparison *comparison, const struct wanted *wanted)
+{
+    /* An entry table cannot tell a kernel from a variable of no size. */
+    if (!wanted->has_kernel && !(wanted->variable && wanted->variable->size == 0))
+        report_absence(comparison, wanted);
 }
 
 static void validate_variable(const struct comparison *comparison, const struct wanted *wanted)
 {
     struct check *check = comparison->check;
     const struct registration *registration = wanted->registration;
-    if (!wanted->variable) {
-        report_absence(comparison, wanted);
+    if (!validate_export(comparison, wanted))
         return;
-    }
     const struct symbol *value =
         registration->kind == REGISTERED_MANAGED ? wanted->managed_value : wanted->variable;
     if (!value || registration->size == 0 || value->size == registration->size ||
@@ -146,8 +197,8 @@ static void compare(struct check *check, const struct code_object *object)
     FOR_EACH (wanted, comparison.wanted) {
         if (wanted->registration->kind != REGISTERED_KERNEL)
             validate_variable(&comparison, wanted);
-        else if (!wanted->has_kernel)
-            report_absence(&comparison, wanted);
+        else
+            validate_kernel(&comparison, wanted);
     }
     arena_release(&comparison.arena);
 }

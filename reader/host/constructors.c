@@ -7,6 +7,7 @@
  */
 #include "base/name_map.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "reader/host/machine.h"
 #include "reader/host/registration.h"
 
@@ -14,6 +15,8 @@ enum {
     LONGEST_PROLOGUE = 64, /* instructions; a constructor with no handle by then is not HIP's */
     DEEPEST_CALL = 4,
     MOST_JUMPS = 256,
+    SLICE_CONSTRUCTORS = 32,
+    MOST_SLICES = 8,
 };
 
 struct runtime_function {
@@ -274,28 +277,74 @@ bool section_holds_constructors(const struct section *section)
     return section->type == SHT_INIT_ARRAY || strncmp(section->name, ".ctors", 6) == 0;
 }
 
+typedef LIST(uint64_t) address_list;
+
+static address_list list_constructors(const struct elf *elf)
+{
+    address_list constructors = {0};
+    /* Sections that share their bytes would take time out of proportion to the file. */
+    uint64_t room = elf->bytes.size;
+    FOR_EACH (section, elf->sections) {
+        if (!section_holds_constructors(section) || section->bytes.size > room)
+            continue;
+        room -= section->bytes.size;
+        struct reference constructor;
+        for (uint64_t offset = 0; offset < section->bytes.size; offset += sizeof(Elf64_Addr))
+            if (elf_read_pointer(elf, section, offset, &constructor))
+                *LIST_PUSH(elf->arena, constructors) = constructor.address;
+    }
+    return constructors;
+}
+
+/* Each slice of the constructors is run by one thread, on its own copy of the wrappers. */
+struct slices {
+    const struct reading *start;
+    address_list constructors;
+    size_t count;
+    struct arena arenas[MOST_SLICES];
+    wrapper_list wrappers[MOST_SLICES];
+};
+
+static void run_slice(void *context, size_t index)
+{
+    struct slices *slices = context;
+    struct reading reading = *slices->start;
+    reading.arena = &slices->arenas[index];
+    reading.machine.decoder = x86_decoder_new(reading.arena);
+    reading.wrappers.items = ARENA_NEW(reading.arena, struct wrapper, reading.wrappers.count);
+    for (size_t i = 0; i < reading.wrappers.count; i++)
+        reading.wrappers.items[i].address = slices->start->wrappers.items[i].address;
+    for (size_t i = index; i < slices->constructors.count; i += slices->count)
+        run_constructor(&reading, slices->constructors.items[i]);
+    slices->wrappers[index] = reading.wrappers;
+}
+
+static void merge_wrapper(struct wrapper *into, const struct wrapper *from, struct arena *arena)
+{
+    into->is_registered |= from->is_registered;
+    into->is_read_in_part |= from->is_read_in_part;
+    into->table = into->table ? into->table : from->table;
+    registrations_append(&into->registrations, from->registrations, arena);
+}
+
 void constructors_read(struct elf *elf, wrapper_list wrappers, entry_table_list tables,
                        struct arena *arena)
 {
-    struct reading reading = {.machine = {.elf = elf, .decoder = x86_decoder_new(elf->arena)},
-                              .wrappers = wrappers,
-                              .tables = tables,
-                              .arena = arena};
-    find_runtime(&reading, elf);
+    struct reading start = {.machine.elf = elf, .wrappers = wrappers, .tables = tables};
+    find_runtime(&start, elf);
     FOR_EACH (table, tables)
-        *name_map_insert(&reading.tables_by_name, elf->arena,
-                         bytes_of_string(table->section->name)) = table;
+        *name_map_insert(&start.tables_by_name, elf->arena, bytes_of_string(table->section->name)) =
+            table;
     FOR_EACH (section, elf->sections)
         if (section_is_code(section))
-            reading.steps_left = min_u64(reading.steps_left + section->size, elf->bytes.size);
-    uint64_t pointers_left = elf->bytes.size / sizeof(Elf64_Addr);
-    FOR_EACH (section, elf->sections) {
-        uint64_t count =
-            section_holds_constructors(section) ? section->bytes.size / sizeof(Elf64_Addr) : 0;
-        for (uint64_t i = 0; i < count && pointers_left; i++, pointers_left--) {
-            struct reference constructor;
-            if (elf_read_pointer(elf, section, i * sizeof(Elf64_Addr), &constructor))
-                run_constructor(&reading, constructor.address);
-        }
+            start.steps_left = min_u64(start.steps_left + section->size, elf->bytes.size);
+
+    struct slices slices = {.start = &start, .constructors = list_constructors(elf)};
+    slices.count = min_u64(divide_up(slices.constructors.count, SLICE_CONSTRUCTORS), MOST_SLICES);
+    parallel_for(slices.count, run_slice, &slices);
+    for (size_t slice = 0; slice < slices.count; slice++) {
+        for (size_t i = 0; i < wrappers.count; i++)
+            merge_wrapper(&wrappers.items[i], &slices.wrappers[slice].items[i], arena);
+        arena_adopt(arena, &slices.arenas[slice]);
     }
 }

@@ -135,8 +135,7 @@ static void merge_modules(struct host_facts *facts)
         if (!last || last->start != module->start) {
             facts->modules.items[kept++] = *module;
         } else if (!last->is_openmp && !module->is_openmp) {
-            FOR_EACH (registration, module->registrations)
-                *LIST_PUSH(&facts->arena, last->registrations) = *registration;
+            registrations_append(&last->registrations, module->registrations, &facts->arena);
         }
     }
     facts->modules.count = kept;

@@ -23,6 +23,17 @@ struct registration {
 
 typedef LIST(struct registration) registration_list;
 
+/* An empty list takes over the items of `more`, which saves the copy. */
+static inline void registrations_append(registration_list *list, registration_list more,
+                                        struct arena *arena)
+{
+    if (list->count == 0)
+        *list = more;
+    else
+        FOR_EACH (registration, more)
+            *LIST_PUSH(arena, *list) = *registration;
+}
+
 enum {
     WRAPPER_SIZE = 24,
     WRAPPER_MAGIC = 0x48495046,
@@ -46,12 +57,13 @@ struct wrapper {
     bool is_cut_short;
     uint32_t magic;
     uint32_t version;
-    uint64_t kpack_index;
+    uint32_t kpack_index;
 
     enum wrapper_target target;
     const char *target_place; /* the symbol or the address */
     uint64_t target_offset;   /* in the file */
     uint64_t target_alignment;
+    bool leads_into_fatbin; /* to a byte of .hip_fatbin that is not padding */
 
     bool is_registered; /* a constructor was seen to hand it to the runtime */
     bool is_read_in_part;

@@ -40,8 +40,9 @@ static void read_target(const struct elf *elf, struct reference target, struct w
     }
     wrapper->target = starts_device_code(bytes) ? TARGET_DEVICE_CODE : TARGET_OTHER_BYTES;
     wrapper->target_offset = elf_offset_of(elf, bytes.data);
-    wrapper->target_alignment =
-        alignment_at(elf, elf_section_at(elf, target.address), target.address);
+    const struct section *section = elf_section_at(elf, target.address);
+    wrapper->target_alignment = alignment_at(elf, section, target.address);
+    wrapper->leads_into_fatbin = strcmp(section->name, ".hip_fatbin") == 0 && bytes.data[0] != 0;
 }
 
 static struct wrapper read_wrapper(const struct elf *elf, const struct section *section,
@@ -56,7 +57,7 @@ static struct wrapper read_wrapper(const struct elf *elf, const struct section *
     wrapper.magic = (uint32_t)cursor_le(&c, 4);
     wrapper.version = (uint32_t)cursor_le(&c, 4);
     cursor_take(&c, WORD);
-    wrapper.kpack_index = cursor_le(&c, WORD);
+    wrapper.kpack_index = (uint32_t)cursor_le(&c, WORD);
     wrapper.is_cut_short = c.overrun;
     struct reference target;
     if (elf_read_pointer(elf, section, offset + POINTER_OFFSET, &target))
