@@ -43,8 +43,12 @@ target_compile_definitions(wavecheck_core PUBLIC WAVECHECK_VERSION="${PROJECT_VE
 target_link_libraries(wavecheck_core PUBLIC ${wavecheck_libraries})
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
-add_executable(wavecheck ${cli_sources})
-target_link_libraries(wavecheck PRIVATE wavecheck_core)
+list(FILTER cli_sources EXCLUDE REGEX "/cli/main\\.c$")
+add_library(wavecheck_cli STATIC ${cli_sources})
+target_link_libraries(wavecheck_cli PUBLIC wavecheck_core)
+
+add_executable(wavecheck cli/main.c)
+target_link_libraries(wavecheck PRIVATE wavecheck_cli)
 
 # Under this name the program is a drop-in for ld.lld.
 add_custom_command(TARGET wavecheck POST_BUILD
