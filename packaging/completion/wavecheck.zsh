@@ -18,9 +18,10 @@ for row in ${(M)help:#  [-a-z]*}; do
     if [[ $names == *=* ]]; then
         value=${${names#*=}%\]}
         choices=(${(s:|:)value})
-        [[ $value != FORMAT* ]] || choices+=(${(s:|:)${(M)help:#Formats: *}#*: })
-        [[ $value != COLUMN* ]] || choices+=(${(s:, :)${(M)help:#Columns: *}#*: })
-        action="(${(M)choices:#[a-z][a-z0-9_-]#})"
+        [[ $value != FORMAT* ]] || choices+=(${(s:|:)${help[(r)Formats: *]}#*: })
+        [[ $value != COLUMN* ]] || choices+=(${(s:, :)${help[(r)Columns: *]}#*: })
+        choices=(${(M)choices:#[a-z][a-z0-9_-]#})
+        action="($choices)"
         [[ $value != (PATH|FILE|DIR) ]] || action=_files
         action=":${value//:/\\:}:$action"
         mark='='

@@ -1,0 +1,40 @@
+"""Builds the project of cmake-package.test with one generator: outside_project.py CC GENERATOR."""
+import os
+import shutil
+import subprocess
+import sys
+
+compiler, generator = sys.argv[1:]
+folder = f"build {generator}"
+FAULT = "[vgpr-underallocated]"
+
+
+def run(*command, fails_with=None):
+    result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert (result.returncode != 0) == bool(fails_with), f"{command}:\n{result.stdout}"
+    assert (fails_with or "") in result.stdout, f"{command}:\n{result.stdout}"
+    return result.stdout
+
+
+def build(target="all", fails_with=None):
+    return run("cmake", "--build", folder, "--target", target, fails_with=fails_with)
+
+
+def embed(code_object):
+    shutil.copyfile(code_object, f"{folder}/device.so")
+
+
+os.mkdir(folder)
+embed("sound.so")
+run("cmake", "-S", "my project", "-B", folder, "-G", generator, f"-DCMAKE_C_COMPILER={compiler}",
+    f"-DCMAKE_PREFIX_PATH={os.path.abspath('prefix')}")
+assert build().count("Checking the GPU code") == 5
+assert "Checking the GPU code" not in build()
+
+embed("faulty.so")
+for kind in ("shared", "static", "program", "custom", "objects"):
+    for _ in range(2):
+        build(f"{kind}_wavecheck", fails_with=FAULT)
+build(fails_with=FAULT)
+embed("sound.so")
+build()
