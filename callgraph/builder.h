@@ -16,7 +16,7 @@ struct builder {
 void builder_add_call(struct builder *builder, uint32_t caller, uint32_t callee,
                       struct call_site site);
 
-/* Sets FACT_OWN_LDS. */
+/* Sets FACT_OWN_LDS in the possible view. Needs both views. */
 void builder_mark_own_lds(struct builder *builder);
 
 /* Joins the init and fini kernels to what their arrays hold, and pins them. */

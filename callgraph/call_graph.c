@@ -91,12 +91,12 @@ struct call_graph *call_graph_build(struct unit *unit)
     calls->is_address_taken = ARENA_NEW(&unit->arena, bool, function_count);
     builder.is_pinned = ARENA_NEW(&builder.scratch, bool, function_count);
 
-    builder_mark_own_lds(&builder);
     add_direct_calls(&builder);
     builder_add_constructors(&builder);
     calls->possible = calls->proven = build_view(&builder, function_count);
     if (indirect)
         calls->possible = build_view(&builder, builder_add_indirect_calls(&builder));
+    builder_mark_own_lds(&builder);
     arena_release(&builder.scratch);
     return calls;
 }

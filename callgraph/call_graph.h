@@ -54,7 +54,8 @@ struct call_graph {
     struct call_view *proven;
     struct call_view *possible; /* the proven view itself when no call is indirect */
     LIST(struct call_site) sites;
-    bool *is_address_taken; /* by node */
+    bool *is_address_taken;            /* by node */
+    const struct reachers *lds_owners; /* by node, where a linked file has FACT_OWN_LDS */
     struct witness_cache *witnesses;
 };
 

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "callgraph/builder.h"
 #include "callgraph/lds.h"
+#include "callgraph/link.h"
 #include "callgraph/witness.h"
 #include "reader/isa/scan.h"
 
@@ -63,62 +64,80 @@ static bool traps(const struct code_object *object, const struct function *funct
     return range.usage.traits & ISA_TRAIT_TRAP;
 }
 
-/* Marks the functions that may have variables of their own, not just a caller's pointer. */
-static void mark_member(struct builder *builder, const struct member *member)
-{
-    const struct code_object *object = member->object;
-    bool is_linked = builder->unit->kind == UNIT_LINKED;
-    bool tells = is_from_trapping_compiler(object);
-    bool file_has_lds = false;
-    FOR_EACH (kernel, object->kernels)
-        file_has_lds = file_has_lds || (!is_linked && has_compiled_lds(kernel));
-    /* In a linked file, a function stands before the kernels that it was compiled with. */
-    const struct note *file = NULL;
-    for (size_t i = object->functions.count; i--;) {
-        const struct function *function = &object->functions.items[i];
-        uint32_t *facts = &builder->facts[member->first_node + i];
-        if (function->kernel && is_linked) {
-            file_has_lds = (file_has_lds && file == note_of(function->kernel)) ||
-                           has_compiled_lds(function->kernel);
-            file = note_of(function->kernel);
-        } else if (!function->kernel && (*facts & FACT_FIXED_LDS) &&
-                   (!tells || file_has_lds || traps(object, function))) {
-            *facts |= FACT_OWN_LDS;
-        }
-    }
-}
-
-void builder_mark_own_lds(struct builder *builder)
-{
-    if (has_several_compilations(builder->unit))
-        FOR_EACH (member, builder->unit->members)
-            mark_member(builder, member);
-}
-
-/* The trace that a compiler leaves of a callee that it could not see. */
-static bool has_unseen_callee(const struct unit_kernel *kernel)
+/* The trace that a compiler leaves when it cannot add up a kernel's stack. */
+static bool has_open_stack(const struct kernel *kernel)
 {
     enum { ASSUMED_STACK_BEFORE_V5 = 16384 };
-    const struct figures *granted = &kernel->kernel->grant.figures;
-    if (kernel->needs.facts[AT_MOST] &
-        (FACT_RECURSION | FACT_INDIRECT_CALL | TRAIT_DYNAMIC_ALLOCATION))
-        return false;
-    return kernel->member->object->target.code_object_version >= 5
+    const struct figures *granted = &kernel->grant.figures;
+    return kernel->object->target.code_object_version >= 5
                ? granted->has_dynamic_stack
                : granted->stack_bytes >= ASSUMED_STACK_BEFORE_V5;
 }
 
-/* A link keeps each file's code together, and clang writes a callee before its caller. */
-static bool is_from_other_file(const struct unit *unit, const struct unit_kernel *kernel,
-                               uint32_t callee)
+/*
+ * By node, the kernels with LDS that were compiled with it. A linked file does not say, but a
+ * kernel whose stack was added up was compiled with all that it reaches.
+ */
+static const struct reachers *find_owners(struct builder *builder)
 {
-    enum { FURTHEST = 4096 };
-    for (uint32_t node = callee; node < kernel->node && node - callee < FURTHEST; node++) {
-        const struct kernel *between = unit->nodes.items[node].function->kernel;
-        if (between && note_of(between) != note_of(kernel->kernel))
-            return true;
+    index_list roots = {0};
+    FOR_EACH (kernel, builder->unit->kernels)
+        if (kernel->node != NO_NODE && has_compiled_lds(kernel->kernel) &&
+            !has_open_stack(kernel->kernel))
+            *LIST_PUSH(&builder->scratch, roots) = kernel->node;
+    return graph_reachers(&builder->unit->arena, &builder->calls->proven->graph, roots);
+}
+
+/* Marks the functions that may have variables of their own, not just a caller's pointer. */
+static bool mark_member(struct builder *builder, const struct member *member)
+{
+    const struct code_object *object = member->object;
+    struct call_graph *calls = builder->calls;
+    bool is_linked = builder->unit->kind == UNIT_LINKED;
+    bool tells = is_from_trapping_compiler(object);
+    bool file_has_lds = false;
+    bool marks_any = false;
+    FOR_EACH (kernel, object->kernels)
+        file_has_lds = file_has_lds || has_compiled_lds(kernel);
+    FOR_EACH (function, object->functions) {
+        uint32_t node = member_node(member, function);
+        if (function->kernel || !(builder->facts[node] & FACT_FIXED_LDS))
+            continue;
+        if (is_linked && !calls->lds_owners)
+            calls->lds_owners = find_owners(builder);
+        bool has_owner = is_linked ? calls->lds_owners[node].count > 0 : file_has_lds;
+        if (tells && !has_owner && !traps(object, function))
+            continue;
+        calls->possible->own_facts[node] |= FACT_OWN_LDS;
+        calls->possible->facts[node] |= FACT_OWN_LDS;
+        marks_any = true;
     }
-    return callee > kernel->node || !has_compiled_lds(kernel->kernel);
+    return marks_any;
+}
+
+void builder_mark_own_lds(struct builder *builder)
+{
+    if (!has_several_compilations(builder->unit))
+        return;
+    bool marks_any = false;
+    FOR_EACH (member, builder->unit->members)
+        marks_any |= mark_member(builder, member);
+    if (marks_any)
+        graph_gather_bits(&builder->calls->possible->components, builder->calls->possible->facts);
+}
+
+static bool has_unseen_callee(const struct unit_kernel *kernel)
+{
+    uint32_t other_causes = FACT_RECURSION | FACT_INDIRECT_CALL | TRAIT_DYNAMIC_ALLOCATION;
+    return has_open_stack(kernel->kernel) && !(kernel->needs.facts[AT_MOST] & other_causes);
+}
+
+static bool is_compiled_with(const struct unit *unit, const struct unit_kernel *kernel,
+                             uint32_t callee)
+{
+    const struct reachers *owners = &unit->calls->lds_owners[callee];
+    return owners->count &&
+           note_of(unit->nodes.items[owners->roots[0]].function->kernel) == note_of(kernel->kernel);
 }
 
 const struct path *lds_find_unknown(struct unit *unit, const struct unit_kernel *kernel)
@@ -127,12 +146,11 @@ const struct path *lds_find_unknown(struct unit *unit, const struct unit_kernel 
         return NULL;
     if (unit->kind != UNIT_LINKED)
         return witness_foreign_callee(unit, kernel, AT_MOST, FACT_OWN_LDS);
+    /* A link keeps each file's code together, so another file's is the first or the last. */
     for (unsigned is_last = 0; is_last < 2 && has_unseen_callee(kernel); is_last++) {
         const struct path *path =
             witness_outermost_callee(unit, kernel, AT_MOST, FACT_OWN_LDS, is_last);
-        uint32_t callee = path ? path_end(path)->node : NO_NODE;
-        if (path && (is_from_other_file(unit, kernel, callee) ||
-                     traps(kernel->member->object, unit->nodes.items[callee].function)))
+        if (path && !is_compiled_with(unit, kernel, path_end(path)->node))
             return path;
     }
     return NULL;

@@ -50,12 +50,11 @@ static bool sizes_are_whole(struct check *check, const struct member *member)
 {
     FOR_EACH (each, member->object->elf.by_address) {
         const struct section *section = *each;
-        if ((section->size % INIT_SLOT_BYTES == 0 && section->type != SHT_NOBITS) ||
-            section_phase(section) == NO_PHASE)
+        if (section->size % INIT_SLOT_BYTES == 0 || section_phase(section) == NO_PHASE)
             continue;
         check_report(check, RULE_MALFORMED_INIT_ARRAY, member->object->name,
-                     "%s has a size of %" PRIu64 ", but holds %zu whole slots of 8 bytes",
-                     section->name, section->size, section->bytes.size / INIT_SLOT_BYTES)
+                     "%s has %" PRIu64 " bytes, which is no whole number of slots", section->name,
+                     section->size)
             ->fix = "write each slot with .quad";
         return false;
     }
