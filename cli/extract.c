@@ -1,5 +1,6 @@
 /* `wavecheck extract`. */
 #include <ctype.h>
+#include <fcntl.h>
 #include <stdlib.h>
 
 #include "base/output_file.h"
@@ -71,6 +72,8 @@ static struct error *write_file(const char *path, struct bytes bytes)
     struct error *err = output_file_open(&file, path);
     if (err)
         return err;
+    /* One reservation is far cheaper than one for each page. If it fails, so may the write. */
+    fallocate(fileno(file.stream), 0, 0, (off_t)bytes.size);
     if (fwrite(bytes.data, 1, bytes.size, file.stream) < bytes.size)
         return error_from_errno(path);
     return output_file_commit(&file);

@@ -6,6 +6,14 @@
 
 enum { MOST_SIBLING_TARGETS = 256, MOST_NAMED_TARGETS = 12 };
 
+static bool is_listed(string_list ids, const char *id)
+{
+    FOR_EACH (listed, ids)
+        if (strcmp(*listed, id) == 0)
+            return true;
+    return false;
+}
+
 static const char *name_bundle(struct check *check, const struct bundle *bundle)
 {
     if (!bundle->path)
@@ -20,11 +28,14 @@ static const char *name_kernels(const struct bundle *bundle, struct arena *arena
     string_list symbols =
         bundle->sample.size ? kernel_sample(bundle->sample, arena) : bundle->kernels;
     string_list names = {0};
-    for (size_t i = 0; i < symbols.count && i < KERNEL_SAMPLE_SIZE - 1; i++)
-        *LIST_PUSH(arena, names) = text_demangle_name(arena, symbols.items[i]);
+    for (size_t i = 0; i < symbols.count && i < KERNEL_SAMPLE_SIZE - 1; i++) {
+        const char *name = text_demangle_name(arena, symbols.items[i]);
+        if (!is_listed(names, name))
+            *LIST_PUSH(arena, names) = name;
+    }
     if (names.count == 0)
         return "";
-    return arena_printf(arena, " for kernel%s '%s'%s", text_plural(names.count),
+    return arena_printf(arena, " in the bundle of kernel%s '%s'%s", text_plural(names.count),
                         string_list_join(arena, names, "', '", names.count),
                         symbols.count > names.count ? " and more" : "");
 }
@@ -46,7 +57,7 @@ static const char *describe_gap(const struct offer *offer, const char *id, struc
 {
     struct target gap;
     return offer_find_partial_gap(offer, id, &gap)
-               ? arena_printf(arena, "%s as %s", id, target_id(&gap, arena))
+               ? arena_printf(arena, "%s (as %s)", id, target_id(&gap, arena))
                : id;
 }
 
@@ -61,8 +72,8 @@ static struct finding *report_gap(struct check *check, const struct bundle *bund
     target_id_parse(ids.items[0], &first);
     const char *missing = string_list_join(&scratch, gaps, ", ", MOST_NAMED_TARGETS);
     struct finding *finding = check_report(
-        check, RULE_GPU_NOT_COVERED, name_bundle(check, bundle), "%s%s has no code%s; %s", missing,
-        reason, name_kernels(bundle, &scratch), describe_nearest(offer, &first, &scratch));
+        check, RULE_GPU_NOT_COVERED, name_bundle(check, bundle), "no code for %s%s; %s%s", missing,
+        name_kernels(bundle, &scratch), reason, describe_nearest(offer, &first, &scratch));
     finding->cause = check_text(check, "%s", missing);
     finding->fix = check_text(check, "compile it with --offload-arch=%s",
                               string_list_join(&scratch, ids, ",", ids.count));
@@ -103,14 +114,6 @@ static string_list *targets_of_file(struct name_map *files, const struct bundle 
     return *slot;
 }
 
-static bool is_listed(string_list ids, const char *id)
-{
-    FOR_EACH (listed, ids)
-        if (strcmp(*listed, id) == 0)
-            return true;
-    return false;
-}
-
 static void check_siblings(struct check *check, const struct bundle *bundle,
                            const struct offer *offer, string_list siblings, struct arena *arena)
 {
@@ -119,7 +122,7 @@ static void check_siblings(struct check *check, const struct bundle *bundle,
         if (!offer_serves(offer, *id))
             *LIST_PUSH(arena, missing) = *id;
     if (missing.count)
-        report_gap(check, bundle, offer, missing, ", which other bundles of the file serve,")
+        report_gap(check, bundle, offer, missing, "other bundles of the file have it, and ")
             ->severity = SEVERITY_WARNING;
 }
 
