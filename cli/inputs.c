@@ -42,7 +42,7 @@ static bool is_repeat(struct inputs *inputs, const struct image *image)
     struct bytes origin = bytes_of_string(image->origin);
     const char *first_path = name_map_find(&inputs->seen_origins, origin);
     if (first_path)
-        return image->stands_alone && first_path != image->path;
+        return image->was_searched && first_path != image->path;
     origin = bytes_of_string(arena_string(&inputs->arena, origin));
     *name_map_insert(&inputs->seen_origins, &inputs->arena, origin) = (void *)image->path;
     return false;
@@ -56,7 +56,7 @@ static void drop_repeats(struct inputs *inputs)
 {
     struct contents *contents = &inputs->contents;
     FOR_EACH (image, contents->images)
-        if (!image->stands_alone || (image->bundle && image->bundle->host))
+        if (!image->was_searched || (image->bundle && image->bundle->host))
             is_repeat(inputs, image);
     size_t kept = 0;
     FOR_EACH (image, contents->images) {

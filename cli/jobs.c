@@ -6,8 +6,11 @@
 #include "cli/plan.h"
 #include "cli/progress.h"
 
-/* Unpacked bytes in memory at once. The oldest job always goes ahead, whatever its size. */
-enum { UNPACKED_BUDGET = 256 << 20 };
+/*
+ * No job starts while this many unpacked bytes wait to be reported, or would be in memory in all.
+ * The oldest job is the exception, whatever its size.
+ */
+enum { MOST_WAITING_BYTES = 64 << 20, MOST_UNPACKED_BYTES = 1 << 30 };
 
 /* One planned unit, or all the units in one deferred image. */
 struct job {
@@ -18,7 +21,7 @@ struct job {
     char *results;
     _Atomic bool needs_images;
     image_list passed_over;
-    uint64_t unpacked_size; /* its share of the budget */
+    uint64_t unpacked_size;
 };
 
 struct jobs {
@@ -31,15 +34,25 @@ struct jobs {
     pthread_mutex_t lock; /* guards the fields below */
     pthread_cond_t has_room;
     uint64_t unpacked_size;
+    uint64_t waiting_size;
     size_t emitted;
 };
 
 static void reserve_memory(struct jobs *jobs, size_t index, uint64_t size)
 {
     pthread_mutex_lock(&jobs->lock);
-    while (size && index > jobs->emitted && jobs->unpacked_size + size > UNPACKED_BUDGET)
+    while (size && index > jobs->emitted &&
+           (jobs->waiting_size > MOST_WAITING_BYTES ||
+            jobs->unpacked_size + size > MOST_UNPACKED_BYTES))
         pthread_cond_wait(&jobs->has_room, &jobs->lock);
     jobs->unpacked_size += jobs->all[index].unpacked_size = size;
+    pthread_mutex_unlock(&jobs->lock);
+}
+
+static void keep_memory(struct jobs *jobs, const struct job *job)
+{
+    pthread_mutex_lock(&jobs->lock);
+    jobs->waiting_size += job->unpacked_size;
     pthread_mutex_unlock(&jobs->lock);
 }
 
@@ -48,6 +61,7 @@ static void release_memory(struct jobs *jobs, struct job *job, bool is_emitted)
     contents_drop_bytes(&job->opened);
     pthread_mutex_lock(&jobs->lock);
     jobs->unpacked_size -= job->unpacked_size;
+    jobs->waiting_size -= is_emitted ? job->unpacked_size : 0;
     job->unpacked_size = 0;
     jobs->emitted += is_emitted;
     pthread_cond_broadcast(&jobs->has_room);
@@ -87,7 +101,9 @@ static void work_on_job(void *context, size_t index)
             *LIST_PUSH(arena, job->passed_over) = *opened;
     job->results = arena_alloc(arena, job->plans.count, jobs->steps->result_size);
     parallel_for(job->plans.count, work_on_unit, job);
-    if (!job->needs_images)
+    if (job->needs_images)
+        keep_memory(jobs, job);
+    else
         release_memory(jobs, job, false);
 }
 
@@ -103,8 +119,8 @@ static void emit_job(void *context, size_t index)
     release_memory(jobs, job, true);
 
     const struct image *image = jobs->plans.items[index].images.items[0];
-    bool has_new_entries = image->kind == IMAGE_DEFERRED && !image->entry;
-    if (has_new_entries || job->opened.bundles.count) {
+    /* Unpacking completes the record of a bundle, which outlives the job. */
+    if (image->packing.method != COMPRESSION_NONE || job->opened.bundles.count) {
         FOR_EACH (bundle, job->opened.bundles)
             *LIST_PUSH(&jobs->contents->arena, jobs->found_bundles) = *bundle;
         arena_adopt(&jobs->contents->arena, &job->opened.arena);

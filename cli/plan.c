@@ -24,7 +24,7 @@ static bool may_link(const struct planner *planner, const struct image *image)
 {
     return image->kind == IMAGE_CODE_OBJECT && image->is_relocatable &&
            (planner->grouping == GROUP_ALL ||
-            (planner->grouping == GROUP_AS_NAMED && !image->stands_alone));
+            (planner->grouping == GROUP_AS_NAMED && !image->was_searched && !image->stands_alone));
 }
 
 /* Which of "off" (bit 0) and "on" (bit 1) a value fits. Unless bundles hold both, there is one. */

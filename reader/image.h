@@ -31,7 +31,8 @@ struct image {
     struct target target;       /* from a code object's header */
     bool is_relocatable;
     bool is_archive_member; /* a linker takes it only on demand */
-    bool stands_alone;      /* it was found by a search, so nobody asked to link it */
+    bool was_searched;      /* its file was found in a directory */
+    bool stands_alone;      /* no linker will see it, as when it lies in a linked host file */
     bool is_mapped;         /* its pages belong to a file, and can be dropped */
     bool is_openmp;
 };

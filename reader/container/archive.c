@@ -141,7 +141,8 @@ void archive_walk(const struct walk *walk, struct bytes bytes)
     }
     struct name_map opened = {0};
     struct archive_member member;
-    for (size_t offset = SARMAG; offset < bytes.size; offset = member.next) {
+    for (size_t offset = SARMAG; offset < bytes.size && walk_allow_part(walk);
+         offset = member.next) {
         const char *fault = archive_read_member(&archive, offset, &member);
         if (fault) {
             walk_damaged(walk, DEFECT_ARCHIVE, "the member at offset %#zx %s", offset, fault);

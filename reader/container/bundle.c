@@ -65,6 +65,8 @@ uint64_t plain_bundle_walk(const struct walk *walk, struct bytes bytes)
 
 uint64_t bundle_walk(const struct walk *walk, struct bytes bytes, size_t index)
 {
+    if (!walk_allow_part(walk))
+        return 0;
     bool is_plain = bytes_start_with(bytes, BUNDLE_MAGIC);
     if (!is_plain && !bytes_start_with(bytes, COMPRESSED_BUNDLE_MAGIC)) {
         walk_damaged(walk, DEFECT_BUNDLE, "no bundle starts at offset %#" PRIx64,

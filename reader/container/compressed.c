@@ -36,6 +36,20 @@ void compressed_bundle_open(const struct walk *walk, struct bytes stream, struct
     bundle->sample = (struct bytes){0};
 }
 
+/* The unpacked bytes are kept only if something will read them: bitcode, for one, is not read. */
+static void open_now(const struct walk *walk, struct bytes stream, struct packing packing)
+{
+    struct contents *contents = walk->contents;
+    struct contents before = *contents;
+    compressed_bundle_open(walk, stream, packing);
+    bool is_needed = contents->bundles.count > before.bundles.count ||
+                     contents->hosts.count > before.hosts.count;
+    for (size_t i = before.images.count; i < contents->images.count; i++)
+        is_needed |= contents->images.items[i].kind == IMAGE_CODE_OBJECT;
+    while (!is_needed && contents->storage.count > before.storage.count)
+        input_file_close(&contents->storage.items[--contents->storage.count]);
+}
+
 static uint64_t refuse(const struct walk *walk, struct bytes bytes, const char *fault)
 {
     walk_damaged(walk, DEFECT_BUNDLE, "the compressed bundle at offset %#" PRIx64 " %s",
@@ -78,6 +92,6 @@ uint64_t compressed_bundle_walk(const struct walk *walk, struct bytes bytes)
     if (walk->may_defer && (walk->is_for_loader || starts_with_linked_code(stream, packing)))
         walk_add_image(walk, IMAGE_DEFERRED, stream)->packing = packing;
     else
-        compressed_bundle_open(walk, stream, packing);
+        open_now(walk, stream, packing);
     return c.pos + stream.size;
 }

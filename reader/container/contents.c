@@ -7,8 +7,7 @@ struct error *contents_add_file(struct contents *contents, const char *path, boo
 {
     struct walk walk = {.contents = contents,
                         .arena = &contents->arena,
-                        .place = {.name = path, .path = path, .stands_alone = was_searched},
-                        .was_searched = was_searched,
+                        .place = {.name = path, .path = path, .was_searched = was_searched},
                         .may_defer = true,
                         .overlap = 1};
     struct error *err = walk_open_file(&walk, path);

@@ -1,4 +1,5 @@
 /* What all forms of bundle share: their record, and their entries. */
+#include "reader/container/kernel_sample.h"
 #include "reader/container/target_id.h"
 #include "reader/container/unpack.h"
 
@@ -18,7 +19,9 @@ struct walk bundle_begin(const struct walk *walk, enum bundle_form form, size_t 
     *LIST_PUSH(walk->arena, walk->contents->bundles) = bundle;
     if (walk->host && !is_nested)
         *LIST_PUSH(walk->arena, walk->host->bundles) = bundle;
-    if (outer && (!walk->place.entry || !*walk->place.entry->target))
+    /* Inside an entry for one target, it need not serve the others. */
+    bundle->is_incomplete = walk->place.entry && *walk->place.entry->target;
+    if (outer && !bundle->is_incomplete)
         outer->is_wrapper = true;
     struct walk inner = *walk;
     inner.place.bundle = bundle;
@@ -36,6 +39,9 @@ void entry_open(const struct walk *walk, struct bytes stored, struct packing pac
     struct format_found found =
         walk_bytes(&inner, packing.method != COMPRESSION_NONE ? inner.file : stored);
     entry->format = found.name;
+    struct bundle *bundle = walk->place.bundle;
+    if (packing.method != COMPRESSION_NONE && entry == bundle->entries.items[0])
+        bundle->kernels = kernel_sample(inner.file, walk->arena);
     bool is_for_amd = target_id_is_amd(entry->target);
     if (entry->size == 0 || !(found.is_unknown || (found.is_host && is_for_amd)) ||
         (found.is_host && strcmp(found.name, "archive") == 0))
@@ -50,6 +56,8 @@ void entry_open(const struct walk *walk, struct bytes stored, struct packing pac
 void entry_add(const struct walk *walk, struct bytes id, struct bytes stored,
                struct packing packing)
 {
+    if (!walk_allow_part(walk))
+        return;
     struct bundle *bundle = walk->place.bundle;
     struct bundle_entry *entry = ARENA_NEW(walk->arena, struct bundle_entry, 1);
     bool is_packed = packing.method != COMPRESSION_NONE;

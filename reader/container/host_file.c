@@ -103,7 +103,7 @@ static void walk_sections(struct walk walk, const struct elf *elf)
 /* A tree may hold broken ELF files that are none of our business, such as other tools' tests. */
 static bool is_worth_reporting(const struct walk *walk, struct bytes bytes)
 {
-    return !walk->was_searched || holds(bytes, BUNDLE_MAGIC) ||
+    return !walk->place.was_searched || holds(bytes, BUNDLE_MAGIC) ||
            holds(bytes, BYTES_LITERAL("__hipRegisterFatBinary")) ||
            holds(bytes, BYTES_LITERAL("amdgcn-amd-"));
 }
@@ -121,12 +121,13 @@ void host_file_walk(const struct walk *walk, struct bytes bytes)
     }
     struct walk inner = *walk;
     inner.file = bytes;
+    inner.place.stands_alone |= !elf_is_relocatable(&elf);
     inner.host = ARENA_NEW(walk->arena, struct host_file, 1);
     *inner.host = (struct host_file){.name = walk->place.name,
                                      .bytes = bytes,
                                      .is_archive_member = walk->place.is_archive_member,
                                      .is_mapped = walk->place.is_mapped,
-                                     .was_searched = walk->was_searched};
+                                     .was_searched = walk->place.was_searched};
     *LIST_PUSH(walk->arena, walk->contents->hosts) = inner.host;
     walk_sections(inner, &elf);
 }

@@ -25,7 +25,7 @@ static bool holds(struct bytes bytes, const char *text)
 /* Libraries built with -flto are full of host bitcode. The triple stands in its string table. */
 static struct format_found walk_bitcode(const struct walk *walk, struct bytes bytes)
 {
-    bool was_asked_for = walk->place.entry || !(walk->was_searched || walk->place.member);
+    bool was_asked_for = walk->place.entry || !(walk->place.was_searched || walk->place.member);
     if (!was_asked_for && !holds(bytes, "amdgcn-"))
         return (struct format_found){"LLVM bitcode", "host bitcode", .is_host = true};
     return add_foreign(walk, bytes, "LLVM bitcode", "has no machine code until it is linked");
@@ -57,8 +57,11 @@ static struct format_found walk_other(const struct walk *walk, struct bytes byte
 {
     if (bytes.size == 0)
         return (struct format_found){"empty", "an empty file", .is_unknown = true};
+    if (bytes_start_with(bytes, BYTES_LITERAL("PK\3\4")))
+        return (struct format_found){"zip", "a zip archive (unpack it, and name the folder)",
+                                     .is_unknown = true};
     struct bytes head = bytes_slice(bytes, 0, min_u64(bytes.size, 4096));
-    bool may_be_ptx = walk->place.entry || !walk->was_searched;
+    bool may_be_ptx = walk->place.entry || !walk->place.was_searched;
     if (may_be_ptx && holds(head, "\n.target sm_"))
         return add_nvidia(walk, bytes, "NVIDIA PTX");
     if (memchr(head.data, 0, head.size))

@@ -165,6 +165,8 @@ void kpack_walk(const struct walk *walk, struct bytes archive)
     struct walk inner = {0};
     kpack_item_list items = kpack_read(&outer, archive, &scratch);
     FOR_EACH (item, items) {
+        if (!walk_allow_part(walk))
+            return;
         if (item == items.items || item->owner.data != item[-1].owner.data) {
             struct walk owner = walk_into(&outer, arena_string(&scratch, item->owner));
             inner = bundle_begin(&owner, BUNDLE_KPACK, item->index, item->stored);

@@ -121,6 +121,7 @@ void kpack_reference_walk(const struct walk *host, const struct elf *elf, struct
         return;
     walk_add_image(host, IMAGE_FOREIGN, reference)->defect = (struct defect){
         DEFECT_SKIPPED,
-        arena_printf(host->arena, "no kpack archive at %s has the code of '%.*s'",
+        arena_printf(host->arena,
+                     "a pointer to kpack archives, but none at %s has the code of '%.*s'",
                      string_list_join(elf->arena, names, ", ", 3), BYTES_ARG(owner.text))};
 }

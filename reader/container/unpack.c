@@ -54,8 +54,8 @@ static struct unpacking unzstd_into(struct bytes stream, uint8_t *out, size_t si
 
 static uint64_t allowance(const struct walk *walk, struct bytes stream)
 {
-    if (walk->unpack_left)
-        return *walk->unpack_left;
+    if (walk->allowance)
+        return walk->allowance->bytes;
     uint64_t by_ratio = multiply_saturating(stream.size, HIGHEST_RATIO);
     return min_u64(max_u64(by_ratio, ALWAYS_ALLOWED), largest_unpacked);
 }
@@ -96,9 +96,9 @@ bool walk_unpack(struct walk *walk, struct bytes stream, struct packing packing)
     if (!walk_allow_unpacking(walk, stream, packing))
         return false;
     uint64_t left = allowance(walk, stream) - packing.unpacked_size;
-    if (!walk->unpack_left)
-        walk->unpack_left = ARENA_NEW(walk->arena, uint64_t, 1);
-    *walk->unpack_left = left;
+    if (!walk->allowance)
+        walk->allowance = ARENA_NEW(walk->arena, struct allowance, 1);
+    walk->allowance->bytes = left;
 
     struct bytes unpacked = {0};
     const char *fault = unpack(walk, stream, packing, &unpacked);

@@ -62,6 +62,21 @@ bool walk_allow_overlap(struct walk *walk, uint64_t total, uint64_t extent)
     return walk->overlap <= MOST_OVERLAP;
 }
 
+/* A few compressed bytes can name millions of empty parts, and each takes memory to record. */
+bool walk_allow_part(const struct walk *walk)
+{
+    enum { PART_BYTES = 4096 };
+    struct allowance *allowance = walk->allowance;
+    if (!allowance || allowance->is_spent)
+        return !allowance;
+    allowance->is_spent = allowance->bytes < PART_BYTES;
+    if (allowance->is_spent)
+        walk_damaged(walk, DEFECT_BUNDLE, "it has more parts than its compressed size allows");
+    else
+        allowance->bytes -= PART_BYTES;
+    return !allowance->is_spent;
+}
+
 uint64_t walk_offset_of(const struct walk *walk, struct bytes part)
 {
     return part.data ? (uint64_t)(part.data - walk->file.data) : 0;
@@ -81,7 +96,7 @@ struct image *walk_add_image(const struct walk *walk, enum image_kind kind, stru
     struct image *image = LIST_PUSH(walk->arena, walk->contents->images);
     *image = walk->place;
     image->kind = kind;
-    image->bytes = bytes;
+    image->bytes = kind == IMAGE_FOREIGN ? (struct bytes){0} : bytes;
     return image;
 }
 

@@ -5,6 +5,12 @@
 
 #include "reader/container/contents.h"
 
+/* How much more memory all that lies inside one compressed stream may take. */
+struct allowance {
+    uint64_t bytes;
+    bool is_spent;
+};
+
 /* Where the walk stands. A container copies it, extends the name and walks on. */
 struct walk {
     struct contents *contents;
@@ -14,9 +20,8 @@ struct walk {
     struct host_file *host;
     const char *section;
     unsigned depth;
-    uint64_t overlap;      /* how many times over the containers so far name their own bytes */
-    uint64_t *unpack_left; /* inside compressed bytes: how much more may be unpacked */
-    bool was_searched;
+    uint64_t overlap; /* how many times over the containers so far name their own bytes */
+    struct allowance *allowance; /* NULL outside compressed bytes */
     bool may_defer;
     bool is_for_loader; /* a runtime loads what is here, so it is linked */
 };
@@ -43,6 +48,9 @@ struct error *walk_open_beside(struct walk *walk, const char *name);
 
 /* Notes that parts of `total` bytes lie in `extent`. False, and reported, past the limit. */
 bool walk_allow_overlap(struct walk *walk, uint64_t total, uint64_t extent);
+
+/* Charges one more bundle, entry or member to the allowance. False, reported once, past it. */
+bool walk_allow_part(const struct walk *walk);
 
 uint64_t walk_offset_of(const struct walk *walk, struct bytes part);
 
