@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "cli/inputs.h"
 #include "cli/progress.h"
 
 const struct command commands[] = {
@@ -63,5 +64,8 @@ struct error *open_report(struct output_file *file, const struct options *option
     FOR_EACH (path, options->operands)
         if (options->output && output_file_would_replace(options->output, *path))
             return error_new("%s: the report would overwrite an input", options->output);
+    /* A directory, a thin archive or a kpack reference may lead to it. */
+    if (options->output && inputs_would_hold_work(options->output))
+        return error_new("%s: the report would overwrite device code", options->output);
     return output_file_open(file, options->output);
 }

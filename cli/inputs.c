@@ -177,6 +177,18 @@ bool inputs_hold_work(const struct inputs *inputs)
     return inputs->contents.images.count > 0;
 }
 
+bool inputs_would_hold_work(const char *path)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    SCOPED(contents_release) struct contents contents = {0};
+    const char *instead = NULL;
+    bool is_host = false;
+    error_free(contents_add_file(&contents, path, true, &instead, &is_host));
+    return contents.images.count > 0;
+}
+
 void inputs_release(struct inputs *inputs)
 {
     contents_release(&inputs->contents);

@@ -30,3 +30,6 @@ bool inputs_include(const struct inputs *inputs, const struct stat *status);
 
 /* Whether there is anything to report, if only that it is not analysed. */
 bool inputs_hold_work(const struct inputs *inputs);
+
+/* The same for the regular file at `path`, if there is one. */
+bool inputs_would_hold_work(const char *path);
