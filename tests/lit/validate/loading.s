@@ -1,0 +1,37 @@
+# What the ROCm loader refuses. The file has one dynamic relocation: a pointer to `table`.
+# RUN: %assemble %s -o %t.o && %link %t.o -o %t.so
+# RUN: %quiet load-rejected,kernel-not-exported %t.so
+
+# RUN: %damage %t.so %t.bad file+56:2=0 && %fires load-rejected %t.bad | FileCheck %s
+# CHECK: error: the loader will refuse it: it has no PT_LOAD segment
+# RUN: %damage %t.so %t.bad file+48=0 && %fires load-rejected %t.bad | grep 'names no processor'
+# RUN: %damage %t.so %t.bad file+8=0 file+49=0 file+51=0 && %fires load-rejected %t.bad | grep 'states the version'
+
+# An exported label with no type is looked for elsewhere, though it is defined right here.
+# RUN: %assemble --defsym UNTYPED=1 %s -o %t.o && %link %t.o -o %t.so
+# RUN: %fires load-rejected %t.so | grep "uses 'table', which has no .type"
+
+# A declared variable is refused even if nothing uses it. An untyped declaration is not.
+# RUN: %assemble --defsym DECLARED=1 %s -o %t.o && %link %t.o -o %t.so
+# RUN: %fires load-rejected %t.so | grep "declares the variable 'unused'"
+
+# The link makes a hidden descriptor local.
+# RUN: %assemble --defsym HIDDEN=1 %s -o %t.o && %quiet kernel-not-exported %t.o
+# RUN: %link %t.o -o %t.so && %fires kernel-not-exported:warning %t.so
+
+.include "macros.s"
+kernel draw
+.ifdef HIDDEN
+.hidden draw.kd
+.endif
+
+.data
+.globl table, unused
+.ifndef UNTYPED
+.type table, @object
+.endif
+.ifdef DECLARED
+.type unused, @object
+.endif
+table:
+    .quad table
