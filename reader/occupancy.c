@@ -3,7 +3,7 @@
 #include "base/numbers.h"
 #include "reader/kernel.h"
 
-enum { TRAP_HANDLER_SGPRS = 16, BARRIERS_PER_CU = 16 };
+enum { TRAP_HANDLER_SGPRS = 16 };
 
 /* The SIMDs that one work-group spreads over, with all that they share. */
 struct pool {
@@ -29,7 +29,7 @@ static struct pool pool_for(const struct hardware *hardware, const struct occupa
         .wave_slots = capacity->waves,
         .vgprs = capacity->vgprs * lane_factor,
         .vgpr_granule = capacity->vgpr_granule * lane_factor,
-        .barriers = BARRIERS_PER_CU * cus,
+        .barriers = capacity->barriers * cus,
         .lds_bytes = capacity->lds_bytes * cus,
         .capacity = capacity,
     };

@@ -4,16 +4,18 @@
 
 // clang-format off
 static const struct capacity
-    /*           VGPRs    SGPRs    waves  LDS           WGP */
-    gcn1      = {256,  4, 512,  8, 10,  32768,  256, false},
-    gcn2      = {256,  4, 512,  8, 10,  65536,  512, false},
-    gcn3      = {256,  4, 800, 16, 10,  65536,  512, false},
-    cdna2     = {512,  8, 800, 16,  8,  65536,  512, false},
-    cdna4     = {512,  8, 800, 16,  8, 163840, 1280, false},
-    rdna1     = {512,  4,   0,  0, 20,  65536,  512, true},
-    rdna2     = {512,  8,   0,  0, 16,  65536,  512, true},
-    rdna3     = {768, 12,   0,  0, 16,  65536,  512, true},
-    gfx125_cu = {512,  8,   0,  0, 16, 327680, 2048, false};
+    /*           VGPRs    SGPRs    waves  LDS     barriers  WGP */
+    gcn1      = {256,  4, 512,  8, 10,  32768,  256, 16, false},
+    gcn2      = {256,  4, 512,  8, 10,  65536,  512, 16, false},
+    gcn3      = {256,  4, 800, 16, 10,  65536,  512, 16, false},
+    cdna2     = {512,  8, 800, 16,  8,  65536,  512, 16, false},
+    cdna4     = {512,  8, 800, 16,  8, 163840, 1280, 16, false},
+    rdna1     = {512,  4,   0,  0, 20,  65536,  512, 16, true},
+    rdna2     = {512,  8,   0,  0, 16,  65536,  512, 16, true},
+    rdna3     = {768, 12,   0,  0, 16,  65536,  512, 16, true},
+    gfx125_cu = {512,  8,   0,  0, 16, 327680, 2048, 16, false},
+    /* gfx13's descriptor does not tell the mode, so this is clang's default: all four SIMDs. */
+    gfx13_cu  = {768, 12,   0,  0, 16, 131072,  512, 32, false};
 
 static const struct hardware
     /*        family         AGPRs         wave32 wave64 flat block VGPR SGPR   LDS   scratch */
@@ -31,7 +33,7 @@ static const struct hardware
     big11  = {FAMILY_GFX11,  AGPRS_NONE,     true,  true,  true,  4,  256, 106,  65536,  8388352, &rdna3},
     gfx12  = {FAMILY_GFX12,  AGPRS_NONE,     true,  true,  true,  4,  256, 106,  65536, 67108608, &rdna3},
     gfx125 = {FAMILY_GFX125, AGPRS_NONE,     true,  false, true,  8, 1024, 106, 327680, 67108608, &gfx125_cu},
-    gfx13  = {FAMILY_GFX13,  AGPRS_NONE,     true,  false, true,  4,  256, 106,  65536, 67108608, &rdna3};
+    gfx13  = {FAMILY_GFX13,  AGPRS_NONE,     true,  false, true,  4,  256, 106,  65536, 67108608, &gfx13_cu};
 // clang-format on
 
 enum { XNACK = PROCESSOR_HAS_XNACK, SRAMECC = PROCESSOR_HAS_SRAMECC };

@@ -31,6 +31,7 @@ struct capacity {
     uint8_t waves;      /* per SIMD */
     uint32_t lds_bytes; /* of one CU */
     uint16_t lds_granule;
+    uint8_t barriers;  /* of one CU */
     bool has_wgp_mode; /* a CU has two SIMDs, not four, and a work-group may span two CUs */
 };
 

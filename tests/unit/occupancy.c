@@ -3,15 +3,10 @@
 
 #include "base/numbers.h"
 #include "reader/occupancy.h"
+#include "tests/unit/random.h"
 
 static const char *const processors[] = {"gfx600",  "gfx700",  "gfx900",  "gfx90a",  "gfx950",
                                          "gfx1010", "gfx1030", "gfx1100", "gfx1250", "gfx1310"};
-
-static uint64_t random_below(uint64_t *state, uint64_t limit)
-{
-    *state = *state * 6364136223846793005 + 1442695040888963407;
-    return (*state >> 32) % limit;
-}
 
 static struct occupancy_input random_input(uint64_t *state, const struct hardware *hardware)
 {

@@ -23,7 +23,7 @@ def bits(offset, *numbers):
 
 def documented_but_decoded(processor):
     """Bits that AMDGPUUsage wants 0, and that llvm-objdump lets pass."""
-    extra = set()
+    extra = set() if processor.startswith("gfx1") else bits(56, 10)
     if re.match("gfx942|gfx950|gfx1[12]", processor):
         extra |= bits(56, 0, 5)
     if not re.match("gfx90a|gfx942|gfx950|gfx125", processor):

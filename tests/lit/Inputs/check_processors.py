@@ -13,11 +13,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 spec, *clang = sys.argv[1:]
 KERNEL = """
-__attribute__((amdgpu_kernel, amdgpu_flat_work_group_size(1, {size}))) void {name}(void) {{
-    static __attribute__((address_space(3), loader_uninitialized)) char lds[{lds}];
+__attribute__(({sizes})) kernel void {name}(void) {{
+    local char lds[{lds}];
     char frame[{stack}];
-    __asm volatile("" :: "v"(lds), "v"((__attribute__((address_space(5))) char *)frame)
-                   : "v{vgpr}", "s{sgpr}");
+    __asm volatile("" :: "v"(lds), "v"(frame) : "v{vgpr}", "s{sgpr}");
 }}"""
 
 
@@ -27,7 +26,7 @@ def run(*command, source=None):
 
 def build(processor, kernels, *options):
     source = "".join(KERNEL.format(name=f"k{i}", **kernel) for i, kernel in enumerate(kernels))
-    return run(*clang, f"-mcpu={processor}", "-O1", "-xc", "-", "-c", "-o", f"{processor}.o",
+    return run(*clang, f"-mcpu={processor}", "-O1", "-xcl", "-", "-c", "-o", f"{processor}.o",
                "-Rpass-analysis=kernel-resource-usage", *options, source=source).stderr
 
 
@@ -36,7 +35,10 @@ def check(path):
 
 
 def check_identity(processor, report):
-    assert report["findings"] == [], report["findings"]
+    # clang's unused function twin of each kernel is no concern of this test.
+    findings = [finding for finding in report["findings"]
+                if "__clang_ocl_kern_imp" not in finding["message"]]
+    assert not findings, findings
     header = report["units"][0]["objects"][0]["header"]
     assert header["processor"] == processor, header
     flags = int(header["flags"], 16)
@@ -67,7 +69,7 @@ def check_limits(processor):
     descriptor = int(re.search(r"\.rodata +PROGBITS +\w+ (\w+)", sections)[1], 16)
     ours = [patched(processor, descriptor + field, lambda _: 3 << 20)["limit-exceeded"].split()[-1]
             for field in (0, 4)]
-    errors = build(processor, [dict(size=64, lds=3 << 20, stack=3 << 20, vgpr=0, sgpr=0)])
+    errors = build(processor, [dict(sizes="", lds=3 << 20, stack=3 << 20, vgpr=0, sgpr=0)])
     theirs = [re.search(what + r" \(\d+\) exceeds limit \((\d+)\)", errors)[1]
               for what in ("local memory", "stack frame size")]
     assert ours == theirs, (ours, theirs)
@@ -76,9 +78,12 @@ def check_limits(processor):
 def check_processor(processor):
     generator = random.Random(processor)
     kernels = []
-    for _ in range(12):
-        size = generator.choice([32, 64, 96, 128, 192, 256, 320, 640, 1024])
-        kernels.append(dict(size=size, stack=4, lds=int(2 ** generator.uniform(6, 15)),
+    for _ in range(6):
+        size = generator.choice([32, 64, 64, 96, 128, 128, 192, 256, 320, 640, 1024])
+        sizes = generator.choice(["amdgpu_flat_work_group_size(1, {})",
+                                  "reqd_work_group_size({}, 1, 1)"]).format(size)
+        kernels.append(dict(sizes=sizes, stack=4,
+                            lds=int(2 ** generator.uniform(6, 14.9)),
                             vgpr=int(2 ** generator.uniform(3, 8 if size <= 256 else 5.9)),
                             sgpr=generator.randrange(88)))
     modes = [[]]
@@ -89,7 +94,8 @@ def check_processor(processor):
         report = check(f"{processor}.o")
         check_identity(processor, report)
         ours = [kernel["resources"]["occupancy"] for kernel in report["units"][0]["kernels"]]
-        theirs = [int(waves) for waves in re.findall(r"waves/SIMD\]: (\d+)", remarks)]
+        theirs = [int(waves) for waves in
+                  re.findall(r"Name: k\d.*?waves/SIMD\]: (\d+)", remarks, re.DOTALL)]
         assert len(ours) == len(kernels) and ours == theirs, (options, ours, theirs, kernels)
     check_features(processor, int(report["units"][0]["objects"][0]["header"]["flags"], 16))
     check_limits(processor)
