@@ -88,11 +88,21 @@ static uint32_t node_at(const struct finder *finder, struct place place)
     return section ? finder->first_section_node[place.member->index] + section->index : NO_NODE;
 }
 
+static uint32_t note_use(struct finder *finder, struct place from, const struct symbol *symbol)
+{
+    uint32_t node = node_of_missing(finder, (struct definition){from.member, symbol});
+    struct undefined_symbol *missing = &finder->found.items[node - finder->first_symbol_node];
+    if (!missing->used_at && missing->use.member == from.member &&
+        function_at(from.member->object, from.address))
+        missing->used_at = from.address;
+    return node;
+}
+
 static void add_reference(struct finder *finder, struct place from, struct reference to)
 {
     uint32_t target = NO_NODE;
     if (to.symbol && is_missing(finder->unit, from.member, to.symbol))
-        target = node_of_missing(finder, (struct definition){from.member, to.symbol});
+        target = note_use(finder, from, to.symbol);
     else if (finder->wants_edges)
         target = node_at(finder, link_place_of(from.member, to));
     uint32_t source = finder->wants_edges ? node_at(finder, from) : NO_NODE;
@@ -125,7 +135,8 @@ static void add_references(struct finder *finder)
         if (!link_keeps_section(node->member, node->function->section))
             continue;
         FOR_EACH (call, node->function->summary->calls)
-            add_reference(finder, from, call->callee);
+            add_reference(finder, call->site ? (struct place){node->member, call->site} : from,
+                          call->callee);
         FOR_EACH (use, node->function->summary->uses)
             add_reference(finder, from, *use);
     }

@@ -5,6 +5,7 @@
 
 struct undefined_symbol {
     struct definition use;          /* its first mention */
+    uint64_t used_at;               /* an address in the code of that member; 0 for data alone */
     bool is_reached;                /* by a kernel, a constructor or an exported symbol */
     struct reachers kernels;        /* the nodes of some kernels that reach it */
     const struct image *defined_in; /* a relocatable for another processor that has it, or NULL */

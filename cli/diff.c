@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "cli/config.h"
 #include "cli/filter.h"
 
 struct side {
@@ -118,7 +119,9 @@ enum exit_status command_diff(const struct options *options)
             error_new("diff writes text, markdown or json, not %s", options->format->name));
     struct side sides[] = {{.path = options->operands.items[0]},
                            {.path = options->operands.items[1]}};
-    enum exit_status status = load(options, sides);
+    SCOPED(config_release) struct config config;
+    struct error *err = config_open(&config, options);
+    enum exit_status status = err ? complain(err) : load(&config.options, sides);
     if (status == EXIT_CLEAN)
         status = compare(options, sides);
     snapshot_release(&sides[0].snapshot);

@@ -1,5 +1,6 @@
 /* What makes a link or a load fail. */
 #include "callgraph/undefined.h"
+#include "reader/landmark.h"
 #include "validate/validate.h"
 
 static void report_mismatch(struct check *check, const struct code_object *object,
@@ -112,6 +113,7 @@ static void undefined_symbol(struct check *check, const struct undefined_symbol 
                                  : "name the object or archive that defines it too";
     }
     finding->symbol = check_text(check, "%s", name);
+    finding->site = site_of_instruction(missing->use.member->object, missing->used_at);
 }
 
 void validate_link(struct check *check)

@@ -52,6 +52,19 @@ static struct unpacking unzstd_into(struct bytes stream, uint8_t *out, size_t si
     return (struct unpacking){.fault = is_full ? too_long : ZSTD_getErrorName(written)};
 }
 
+static struct unpacking unpack_into(struct bytes stream, enum compression method, uint8_t *out,
+                                    size_t size)
+{
+    return method == COMPRESSION_ZLIB ? inflate_into(stream, out, size, size)
+                                      : unzstd_into(stream, out, size);
+}
+
+bool unpack_exactly(struct bytes stream, enum compression method, uint8_t *out, size_t size)
+{
+    struct unpacking result = unpack_into(stream, method, out, size);
+    return !result.fault && result.written == size;
+}
+
 static uint64_t allowance(const struct walk *walk, struct bytes stream)
 {
     if (walk->allowance)
@@ -82,9 +95,7 @@ static const char *unpack(const struct walk *walk, struct bytes stream, struct p
         return arena_printf(walk->arena, "there is no memory for its declared %zu bytes", size);
     *unpacked = (struct bytes){out, size};
     *LIST_PUSH(walk->arena, walk->contents->storage) = (struct input_file){.bytes = *unpacked};
-    struct unpacking result = packing.method == COMPRESSION_ZLIB
-                                  ? inflate_into(stream, out, size, size)
-                                  : unzstd_into(stream, out, size);
+    struct unpacking result = unpack_into(stream, packing.method, out, size);
     if (result.fault || result.written == size)
         return result.fault;
     return arena_printf(walk->arena, "it holds %zu bytes, not the declared %zu", result.written,

@@ -9,6 +9,9 @@ bool walk_allow_unpacking(const struct walk *walk, struct bytes stream, struct p
 /* Moves the walk into the unpacked bytes, which the contents own. False when damage is reported. */
 bool walk_unpack(struct walk *walk, struct bytes stream, struct packing packing);
 
+/* Whether the stream is sound, and fills `out` exactly. */
+bool unpack_exactly(struct bytes stream, enum compression method, uint8_t *out, size_t size);
+
 /* Fills `head` with the first bytes of the result, and returns those that there were. */
 struct bytes unpack_head(struct bytes stream, enum compression method, uint8_t *head, size_t size);
 

@@ -1,9 +1,7 @@
 #include "reader/dwarf/sections.h"
 
-#include <zlib.h>
-#include <zstd.h>
-
 #include "base/numbers.h"
+#include "reader/container/unpack.h"
 
 enum { COMPRESSED_ZLIB = 1, COMPRESSED_ZSTD = 2, LARGEST_INFLATED = 1 << 30 };
 enum { RELOCATION_ABS64 = 3, RELOCATION_ABS32 = 6 };
@@ -52,13 +50,11 @@ static uint8_t *copy_contents(const struct section *section, size_t size, struct
     if (!(section->flags & SHF_COMPRESSED))
         return memcpy(copy, bytes_chars(section->bytes), size);
     struct bytes packed = bytes_from(section->bytes, sizeof(Elf64_Chdr));
-    uint32_t method = compression_of(section).ch_type;
-    if (method == COMPRESSED_ZSTD)
-        return ZSTD_decompress(copy, size, packed.data, packed.size) == size ? copy : NULL;
-    uLongf filled = size;
-    bool is_whole = method == COMPRESSED_ZLIB &&
-                    uncompress(copy, &filled, packed.data, packed.size) == Z_OK && filled == size;
-    return is_whole ? copy : NULL;
+    uint32_t type = compression_of(section).ch_type;
+    if (type != COMPRESSED_ZLIB && type != COMPRESSED_ZSTD)
+        return NULL;
+    enum compression method = type == COMPRESSED_ZLIB ? COMPRESSION_ZLIB : COMPRESSION_ZSTD;
+    return unpack_exactly(packed, method, copy, size) ? copy : NULL;
 }
 
 /* Code gets its made-up address. A place in another debug section is just an offset. */
