@@ -1,5 +1,6 @@
 /* `wavecheck finalize`. */
 #include "cli/commands.h"
+#include "cli/config.h"
 #include "cli/link_job.h"
 
 static struct error *add_input(struct link_job *job, const char *path, bool takes_all_members)
@@ -33,7 +34,7 @@ static enum exit_status add_inputs(struct link_job *job, const struct options *o
     return status;
 }
 
-enum exit_status command_finalize(const struct options *options)
+static enum exit_status write_copies(const struct options *options)
 {
     SCOPED(link_job_release) struct link_job job = {0};
     enum exit_status status = add_inputs(&job, options);
@@ -59,4 +60,11 @@ enum exit_status command_finalize(const struct options *options)
     FOR_EACH (copy, copies)
         puts(copy->path);
     return finish_standard_output();
+}
+
+enum exit_status command_finalize(const struct options *options)
+{
+    SCOPED(config_release) struct config config;
+    struct error *err = config_open(&config, options);
+    return err ? complain(err) : write_copies(&config.options);
 }

@@ -4,6 +4,7 @@
 #include "cli/plan.h"
 #include "finalize/rewrite.h"
 #include "reader/container/archive.h"
+#include "report/locator.h"
 #include "validate/validate.h"
 
 struct error *link_job_add(struct link_job *job, const char *path)
@@ -104,6 +105,9 @@ enum exit_status link_job_finalize(struct link_job *job, const struct options *o
                                   .arena = &job->arena};
     struct error *err = finalize_links(job, &finalizer);
     job->findings = finalizer.findings;
+    SCOPED(locator_release)
+    struct locator locator = locator_start(options->source_lines, text_format.located);
+    locator_locate(&locator, &job->findings);
     enum exit_status status = err ? complain(err) : link_findings_print(&job->findings, options);
     for (size_t i = 0; i < job->inputs.count && status == EXIT_CLEAN; i++)
         status = complain(assemble_copy(job, &job->inputs.items[i], finalizer.objects));

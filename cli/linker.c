@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "cli/config.h"
 #include "cli/link_job.h"
 #include "cli/linker_arguments.h"
 #include "cli/linker_process.h"
@@ -14,7 +15,8 @@
 struct linker {
     struct arena arena;
     struct linker_arguments arguments;
-    struct options options;
+    struct options given;
+    struct config config;
     struct link_job job; /* has one input for each of the arguments', if it is finalized */
     bool is_finalized;
     bool needs_response_file;
@@ -23,7 +25,8 @@ struct linker {
 static void linker_release(struct linker *linker)
 {
     link_job_release(&linker->job);
-    options_release(&linker->options);
+    config_release(&linker->config);
+    options_release(&linker->given);
     arena_release(&linker->arena);
 }
 
@@ -40,7 +43,9 @@ static struct error *parse_own_options(struct linker *linker)
     FOR_EACH (option, linker->arguments.own_options)
         *LIST_PUSH(&linker->arena, words) = *option;
     *LIST_PUSH(&linker->arena, words) = NULL;
-    return options_parse(&linker->options, (int)words.count - 1, (char **)words.items);
+    struct error *err = options_parse(&linker->given, (int)words.count - 1, (char **)words.items);
+    return err ? error_wrap(err, "after --wavecheck-")
+               : config_open(&linker->config, &linker->given);
 }
 
 /* False if it is not a device object, an archive of them or a script. */
@@ -121,7 +126,7 @@ static enum exit_status finalize_inputs(struct linker *linker)
                                   "follow; do without it, or build with -flto",
                                   linker->arguments.rebinding));
     take_wanted_members(linker);
-    return link_job_finalize(&linker->job, &linker->options);
+    return link_job_finalize(&linker->job, &linker->config.options);
 }
 
 static bool has_changed(const struct link_input *input)
@@ -186,29 +191,32 @@ static bool holds_device_code(const char *path)
     return contents.images.count > 0;
 }
 
-/* The objects held more evidence than the output does, so their warnings are the ones to heed. */
-static void keep_errors(struct findings *findings)
+/*
+ * Finalized objects held more evidence than the output does, so their warnings are the ones to
+ * heed. A project's configuration has entries for its other links too.
+ */
+static void drop_noise(struct findings *findings, bool is_finalized)
 {
     size_t kept = 0;
     FOR_EACH (finding, findings->all)
-        if (finding->severity == SEVERITY_ERROR)
+        if (finding->rule != RULE_CONFIG_ENTRY_UNUSED &&
+            (finding->severity == SEVERITY_ERROR || !is_finalized))
             findings->all.items[kept++] = *finding;
     findings->all.count = kept;
 }
 
 static enum exit_status check_output(struct linker *linker)
 {
-    static const struct format findings_only = {.name = "findings"};
+    static const struct format findings_only = {.name = "findings", .located = LOCATES_PROBLEMS};
     const char *path = linker->arguments.output;
     if (!holds_device_code(path))
         return EXIT_CLEAN;
     SCOPED(inputs_release) struct inputs inputs;
     inputs_open(&inputs, (string_list){&path, 1, 1});
     struct report report = {.format = &findings_only};
-    analysis_run(&linker->options, &inputs, &report, stderr);
-    if (linker->is_finalized)
-        keep_errors(&report.findings);
-    enum exit_status status = link_findings_print(&report.findings, &linker->options);
+    analysis_run(&linker->config.options, &inputs, &report, stderr);
+    drop_noise(&report.findings, linker->is_finalized);
+    enum exit_status status = link_findings_print(&report.findings, &linker->config.options);
     findings_release(&report.findings);
     /* A build tool would take a file that stayed for a good one. */
     if (status)
@@ -231,8 +239,8 @@ int linker_main(int argc, char **argv, bool had_response_file)
     linker.arguments = linker_arguments_parse(argc, argv, &linker.arena);
     struct error *err = parse_own_options(&linker);
     if (err)
-        return complain(error_wrap(err, "after --wavecheck-"));
-    parallel_set_threads(linker.options.threads);
+        return complain(err);
+    parallel_set_threads(linker.given.threads);
     int status = finalize_inputs(&linker);
     if (status)
         return status;

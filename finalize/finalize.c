@@ -2,18 +2,19 @@
 
 #include "base/numbers.h"
 #include "finalize/rewrite.h"
+#include "validate/policy.h"
 #include "validate/validate.h"
 
 /* `check` only warns of these, since it cannot prove harm. A link must be proven right. */
 static const enum rule_id refusing_rules[] = {
-    RULE_LDS_UNKNOWN,
-    RULE_STACK_UNKNOWN,
-    RULE_WAVE_SIZE_MISMATCH,
+    RULE_HIDDEN_ARGUMENT_MISSING, RULE_LDS_UNKNOWN, RULE_STACK_UNKNOWN, RULE_WAVE_SIZE_MISMATCH,
+    RULE_WORKGROUP_MODE_MISMATCH,
 };
 
 static void load(const struct finalizer *finalizer, struct unit *unit, const struct unit_plan *plan)
 {
     unit_load(unit, plan, finalizer->read);
+    unit->assumptions = finalizer->check->policy ? &finalizer->check->policy->assumptions : NULL;
     unit_analyse(unit);
 }
 
@@ -91,11 +92,34 @@ static void merge(const struct finalizer *finalizer, struct findings *planned,
         if ((finding->symbol && name_map_find(&refusals, bytes_of_string(finding->symbol))) ||
             (finding->rule == RULE_LDS_UNKNOWN && finalizer->lds_is_argument))
             continue;
+        if (finding->rule == RULE_LDS_UNKNOWN)
+            finding->fix = arena_printf(&planned->arena,
+                                        "%s; if it only follows pointers that it is given, say "
+                                        "--lds-is-argument",
+                                        finding->fix);
         if (is_refusing(finding->rule))
             finding->severity = SEVERITY_ERROR;
         *LIST_PUSH(&planned->arena, planned->all) = *finding;
     }
     arena_adopt(&planned->arena, &checked->arena);
+}
+
+/* A suppression can quiet a warning, but cannot make a link right. */
+static void take_findings(struct finalizer *finalizer, struct findings *findings)
+{
+    struct findings warnings = {0};
+    size_t errors = 0;
+    FOR_EACH (finding, findings->all) {
+        if (finding->severity == SEVERITY_ERROR)
+            findings->all.items[errors++] = *finding;
+        else
+            *LIST_PUSH(&warnings.arena, warnings.all) = *finding;
+    }
+    findings->all.count = errors;
+    policy_suppress(&(struct check){finalizer->check, &warnings, NULL});
+    arena_adopt(&finalizer->findings.arena, &findings->arena);
+    findings_take(&finalizer->findings, findings, NO_UNIT);
+    findings_take(&finalizer->findings, &warnings, NO_UNIT);
 }
 
 static void check_patched(const struct finalizer *finalizer, struct unit *unit,
@@ -127,6 +151,6 @@ struct error *finalize_link(struct finalizer *finalizer, const struct unit_plan 
     }
     check_patched(finalizer, &unit, &checked);
     merge(finalizer, &planned, &checked);
-    findings_take(&finalizer->findings, &planned, NO_UNIT);
+    take_findings(finalizer, &planned);
     return NULL;
 }

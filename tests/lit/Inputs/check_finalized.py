@@ -52,7 +52,10 @@ def read_metadata(*paths):
 
 
 def read_descriptor(path, kernel):
-    text = run("llvm-objdump", "-D", f"--disassemble-symbols={kernel}.kd", path)
+    # Without a stop, llvm-objdump takes the padding that follows for part of the descriptor.
+    start = int(re.search(rf"(\w+) \w {kernel}\.kd", run("llvm-nm", path)).group(1), 16)
+    text = run("llvm-objdump", "-D", f"--disassemble-symbols={kernel}.kd",
+               f"--stop-address={start + 64}", path)
     return {key: int(value) for key, value in re.findall(r"\.amdhsa_(\w+) (\d+)", text)}
 
 
