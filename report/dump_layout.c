@@ -91,9 +91,9 @@ void dump_layout(json_t *into, const struct contents *contents)
     json_t *hosts = value_list(into, "layout");
     FOR_EACH (entry, contents->hosts) {
         const struct host_file *host = *entry;
-        if (host->facts && host->bundles.count)
+        if (host->bundles.count)
             value_append(hosts, value_host(host));
-        if (host->facts && host->facts->prediction)
+        if (host->facts->prediction)
             value_append(value_list(into, "host_links"), value_prediction(host->facts->prediction));
     }
 }

@@ -89,8 +89,6 @@ void validate_hosts(struct check *check, host_list hosts)
 {
     FOR_EACH (entry, hosts) {
         const struct host_file *host = *entry;
-        if (!host->facts)
-            continue;
         FOR_EACH (defect, host->facts->defects)
             validate_defect(check, host->name, defect);
         validate_wrappers(check, host);

@@ -145,7 +145,7 @@ static const struct runtime_function *identify_by_arguments(struct reading *read
         return NULL;
     if (arguments[X86_RDX].bits == arguments[X86_RCX].bits && arguments[X86_R8].bits == UINT32_MAX)
         return register_function;
-    reading->wrapper->is_read_in_part = true;
+    reading->wrappers.items[arguments[X86_RDI].bits].is_read_in_part = true;
     return NULL;
 }
 

@@ -37,8 +37,6 @@ static struct error *read_facts(struct host_facts *facts, struct bytes bytes)
 static void read_host(void *hosts, size_t index)
 {
     struct host_file *host = ((host_list *)hosts)->items[index];
-    if (host->was_searched && host->bundles.count == 0)
-        return;
     host->facts = must_allocate(calloc(1, sizeof *host->facts));
     keep_error(host->facts, DEFECT_ELF, read_facts(host->facts, host->bytes));
 }
@@ -69,7 +67,7 @@ static void predict_link(host_list hosts, bool takes_on_demand, const struct hos
 
 static bool can_be_linked(const struct host_file *host)
 {
-    return host->facts && host->facts->is_relocatable && host->facts->machine == EM_X86_64;
+    return host->facts->is_relocatable && host->facts->machine == EM_X86_64;
 }
 
 /* Host objects form links as device objects do. */
@@ -101,8 +99,7 @@ void hosts_read(host_list hosts, const struct host_options *options)
 void hosts_release(host_list hosts)
 {
     FOR_EACH (host, hosts) {
-        if ((*host)->facts)
-            arena_release(&(*host)->facts->arena);
+        arena_release(&(*host)->facts->arena);
         free((*host)->facts);
         (*host)->facts = NULL;
     }

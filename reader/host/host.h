@@ -36,7 +36,7 @@ struct host_options {
     bool wants_layout; /* predict links that are far from the limit too */
 };
 
-/* Fills each host's `facts`. They stay NULL for a file that is of no concern. */
+/* Fills each host's `facts`. */
 void hosts_read(host_list hosts, const struct host_options *options);
 void hosts_release(host_list hosts);
 

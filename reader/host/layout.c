@@ -55,7 +55,7 @@ enum layout_part layout_part_of(const struct section *section)
 
 bool section_is_near(const struct section *section)
 {
-    enum layout_part part = section ? layout_part_of(section) : PART_NONE;
+    enum layout_part part = layout_part_of(section);
     return part != PART_NONE && !part_is_device_code(part);
 }
 

@@ -36,7 +36,7 @@ static inline bool part_is_device_code(enum layout_part part)
     return part == PART_DEVICE_CODE || part == PART_LARGE_DEVICE_CODE;
 }
 
-/* Whether 32-bit relocations may lie in it or lead to it. False for NULL. */
+/* Whether 32-bit relocations may lie in it or lead to it. */
 bool section_is_near(const struct section *section);
 
 /* The longest distance that 32-bit references have to cover. */

@@ -96,7 +96,7 @@ static void apply_relocations(struct machine *machine, const struct x86_form *fo
     }
 }
 
-static struct value read_field(const uint8_t *code, struct x86_field field, uint64_t end)
+static struct value read_field(struct bytes code, struct x86_field field, uint64_t end)
 {
     return number(x86_field_value(code, field) + (field.is_relative ? end : 0));
 }
@@ -273,8 +273,8 @@ enum event machine_step(struct machine *machine, struct value *target)
     if (!form)
         return EVENT_LOST;
     uint64_t end = machine->address + form->length;
-    struct fields fields = {read_field(code.data, form->displacement, end),
-                            read_field(code.data, form->immediate, end)};
+    struct fields fields = {read_field(code, form->displacement, end),
+                            read_field(code, form->immediate, end)};
     if (elf_is_relocatable(machine->elf))
         apply_relocations(machine, form, &fields);
     machine->address = end;
@@ -294,7 +294,8 @@ bool machine_go_to(struct machine *machine, uint64_t address)
 bool machine_start(struct machine *machine, uint64_t address)
 {
     *machine = (struct machine){.elf = machine->elf, .decoder = machine->decoder};
-    machine->registers[X86_RSP] = (struct value){VALUE_STACK, MACHINE_STACK_SLOTS * SLOT_BYTES};
+    machine->registers[X86_RSP] =
+        (struct value){VALUE_STACK, (uint64_t)MACHINE_STACK_SLOTS * SLOT_BYTES};
     return machine_go_to(machine, address);
 }
 

@@ -130,7 +130,8 @@ static void merge_modules(struct host_facts *facts)
 {
     LIST_SORT(facts->modules, compare_modules);
     size_t kept = 0;
-    FOR_EACH (module, facts->modules) {
+    for (size_t i = 0; i < facts->modules.count; i++) {
+        const struct module *module = &facts->modules.items[i];
         struct module *last = kept ? &facts->modules.items[kept - 1] : NULL;
         if (!last || last->start != module->start) {
             facts->modules.items[kept++] = *module;

@@ -11,6 +11,12 @@ struct search {
     struct arena *arena;
 };
 
+static bool is_near(const struct elf *elf, uint64_t address)
+{
+    const struct section *section = elf_section_at(elf, address);
+    return section && section_is_near(section);
+}
+
 static void add_truncation(const struct search *search, const struct section *section,
                            uint64_t address, uint64_t target, const struct symbol *symbol)
 {
@@ -31,12 +37,11 @@ static void check_destination(const struct search *search, const struct section 
                               uint64_t address, uint64_t destination, const struct symbol *symbol)
 {
     const struct elf *elf = search->elf;
-    if (section_is_near(elf_section_at(elf, destination)) ||
-        section_is_near(elf_section_at(elf, destination - 1)))
+    if (is_near(elf, destination) || is_near(elf, destination - 1))
         return;
     for (uint64_t wraps = 0; wraps < MOST_WRAPS; wraps++) {
         uint64_t target = (uint32_t)destination + (wraps << 32);
-        if (section_is_near(elf_section_at(elf, target))) {
+        if (is_near(elf, target)) {
             add_truncation(search, section, address, target, symbol);
             return;
         }
@@ -86,9 +91,9 @@ static void check_instructions(const struct search *search, const struct section
         uint64_t address = section->address + offset;
         offset += form ? form->length : 1;
         if (form && form->displacement.is_relative)
-            check_destination(
-                search, section, address + form->displacement.offset,
-                section->address + offset + x86_field_value(code.data, form->displacement), NULL);
+            check_destination(search, section, address + form->displacement.offset,
+                              section->address + offset + x86_field_value(code, form->displacement),
+                              NULL);
     }
 }
 

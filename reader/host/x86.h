@@ -80,9 +80,10 @@ struct x86_decoder *x86_decoder_new(struct arena *arena);
 /* The instruction at the start of `code`, or NULL. Valid until the next call. */
 const struct x86_form *x86_decode(struct x86_decoder *decoder, struct bytes code);
 
-/* The field of the instruction at `code`, sign-extended. */
-static inline uint64_t x86_field_value(const uint8_t *code, struct x86_field field)
+/* The field of an instruction that has been decoded, sign-extended. */
+static inline uint64_t x86_field_value(struct bytes instruction, struct x86_field field)
 {
+    const uint8_t *code = (const uint8_t *)bytes_chars(instruction);
     switch (field.size) {
     case 1:
         return (uint64_t)(int8_t)code[field.offset];

@@ -33,12 +33,13 @@ Test(x86, remembered_forms_agree_with_zydis)
             ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&zydis, NULL, code, size, &expected));
         const struct x86_form *form = x86_decode(decoder, (struct bytes){code, size});
         valid += is_valid;
-        bool agrees = is_valid ? form && form->length == expected.length &&
-                                     x86_field_value(code, form->displacement) ==
-                                         (uint64_t)expected.raw.disp.value &&
-                                     (form->operation == X86_MOVE) ==
-                                         (expected.mnemonic == ZYDIS_MNEMONIC_MOV)
-                               : !form;
+        bool agrees =
+            is_valid
+                ? form && form->length == expected.length &&
+                      x86_field_value((struct bytes){code, size}, form->displacement) ==
+                          (uint64_t)expected.raw.disp.value &&
+                      (form->operation == X86_MOVE) == (expected.mnemonic == ZYDIS_MNEMONIC_MOV)
+                : !form;
         if (!agrees)
             cr_assert_fail("round %zu", round);
     }
