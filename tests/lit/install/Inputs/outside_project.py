@@ -38,3 +38,17 @@ for kind in ("shared", "static", "program", "custom", "objects"):
 build(fails_with=FAULT)
 embed("sound.so")
 build()
+
+# A configuration that appears in the project's folder is noticed, in its subfolders too.
+with open("my project/.wavecheck.yaml", "w") as config:
+    config.write("budgets: [{max-vgprs: 8}]\n")
+build("shared_wavecheck", fails_with="[budget-exceeded]")
+build("apart", fails_with="[budget-exceeded]")
+os.remove("my project/.wavecheck.yaml")
+build()
+
+build("strict", fails_with="[budget-exceeded]")
+build("compared")
+embed("other-gpu.so")
+build("shared_wavecheck")
+build("compared", fails_with="lost target")
