@@ -86,13 +86,16 @@ static enum exit_status load(const struct options *options, struct side *sides)
         if (side->err || !side->saved.bytes.size)
             has_trouble |= (side->err ? complain(side->err) : analyse(options, side)) != EXIT_CLEAN;
         input_file_close(&side->saved);
-        apply_filters(options, &side->snapshot);
     }
+    /* A report that was read only in part has rows that are not whole. */
+    if (has_trouble)
+        return EXIT_TROUBLE;
+    apply_filters(options, &sides[0].snapshot);
+    apply_filters(options, &sides[1].snapshot);
     bool is_filtered = options->kernel_globs.count || options->targets.count;
-    if (!has_trouble && is_filtered &&
-        sides[0].snapshot.table.rows.count + sides[1].snapshot.table.rows.count == 0)
+    if (is_filtered && sides[0].snapshot.table.rows.count + sides[1].snapshot.table.rows.count == 0)
         return complain(error_new("no kernel matches --kernel and --target"));
-    return has_trouble ? EXIT_TROUBLE : EXIT_CLEAN;
+    return EXIT_CLEAN;
 }
 
 static enum exit_status compare(const struct options *options, const struct side *sides)
