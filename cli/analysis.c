@@ -101,8 +101,7 @@ static void report_passed_over(void *context, const struct image *image)
 static void check_files(struct analysis *analysis, const struct contents *contents)
 {
     struct report *report = analysis->report;
-    FOR_EACH (host, contents->hosts)
-        report->has_checked |= (*host)->has_nv_fatbin;
+    report->has_checked |= contents_have_host_work(contents);
     struct findings findings = {0};
     struct check check = {&analysis->options->check, &findings, NULL};
     validate_coverage(&check, &analysis->coverage, contents);

@@ -174,7 +174,7 @@ bool inputs_include(const struct inputs *inputs, const struct stat *status)
 
 bool inputs_hold_work(const struct inputs *inputs)
 {
-    return inputs->contents.images.count > 0;
+    return inputs->contents.images.count > 0 || contents_have_host_work(&inputs->contents);
 }
 
 bool inputs_would_hold_work(const char *path)

@@ -132,6 +132,30 @@ static void walk_thin_member(const struct walk *walk, const struct archive_membe
         walk_bytes(&inner, inner.file);
 }
 
+static uint64_t cursor_be(struct cursor *c, size_t width)
+{
+    return __builtin_bswap64(cursor_le(c, width)) >> (64 - 8 * width);
+}
+
+/* The greatest member offset in a symbol table: GNU's are big-endian, BSD's come in pairs. */
+static uint64_t last_indexed_member(const struct archive_member *table)
+{
+    bool is_bsd = bytes_start_with(table->name, BYTES_LITERAL("__.SYMDEF"));
+    bool is_wide = bytes_equal(table->name, BYTES_LITERAL("/SYM64")) ||
+                   bytes_start_with(table->name, BYTES_LITERAL("__.SYMDEF_64"));
+    if (!is_bsd && !is_wide && table->name.size)
+        return 0;
+    size_t width = is_wide ? 8 : 4;
+    struct cursor c = {.bytes = table->contents};
+    uint64_t count = is_bsd ? cursor_le(&c, width) / (2 * width) : cursor_be(&c, width);
+    uint64_t last = 0;
+    for (; count && !c.overrun; count--) {
+        cursor_take(&c, is_bsd ? width : 0);
+        last = max_u64(last, is_bsd ? cursor_le(&c, width) : cursor_be(&c, width));
+    }
+    return last;
+}
+
 void archive_walk(const struct walk *walk, struct bytes bytes)
 {
     struct archive archive = archive_of(bytes);
@@ -140,6 +164,7 @@ void archive_walk(const struct walk *walk, struct bytes bytes)
         return;
     }
     struct name_map opened = {0};
+    uint64_t last_indexed = 0;
     struct archive_member member;
     for (size_t offset = SARMAG; offset < bytes.size && walk_allow_part(walk);
          offset = member.next) {
@@ -148,13 +173,20 @@ void archive_walk(const struct walk *walk, struct bytes bytes)
             walk_damaged(walk, DEFECT_ARCHIVE, "the member at offset %#zx %s", offset, fault);
             return;
         }
-        if (member.is_table)
-            continue;
-        if (archive.is_thin) {
+        if (member.is_table) {
+            /* Only the first member can be a symbol table that we know. */
+            if (offset == SARMAG && !archive.long_names.data)
+                last_indexed = last_indexed_member(&member);
+        } else if (archive.is_thin) {
             walk_thin_member(walk, &member, &opened);
         } else {
             struct walk inner = enter_member(walk, member.name);
             walk_bytes(&inner, member.contents);
         }
     }
+    if (last_indexed >= bytes.size)
+        walk_damaged(
+            walk, DEFECT_ARCHIVE,
+            "it is cut short at %#zx, and its symbol table names a member at offset %#" PRIx64,
+            bytes.size, last_indexed);
 }

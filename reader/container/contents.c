@@ -13,10 +13,10 @@ struct error *contents_add_file(struct contents *contents, const char *path, boo
     struct error *err = walk_open_file(&walk, path);
     if (err)
         return err;
-    size_t before = contents->images.count;
     struct format_found found = walk_bytes(&walk, walk.file);
     *is_host = found.is_host;
-    *instead = contents->images.count == before ? found.description : NULL;
+    *instead =
+        contents->images.count || contents_have_host_work(contents) ? NULL : found.description;
     walk_drop_pages(&walk, walk.file);
     return NULL;
 }
@@ -36,6 +36,14 @@ void contents_open_deferred(struct contents *contents, const struct image *image
         entry_open(&walk, image->bytes, image->packing);
     else
         compressed_bundle_open(&walk, image->bytes, image->packing);
+}
+
+bool contents_have_host_work(const struct contents *contents)
+{
+    FOR_EACH (host, contents->hosts)
+        if ((*host)->has_nv_fatbin || (*host)->lacks_fat_binary)
+            return true;
+    return false;
 }
 
 #define APPEND_ALL(arena, list, more) \

@@ -61,6 +61,7 @@ struct host_file {
     bool is_mapped;
     bool was_searched; /* found in a directory, and so part of no link */
     bool has_nv_fatbin;
+    bool lacks_fat_binary; /* it is linked and registers one, but has no section for it */
     bundle_list bundles;
     struct host_facts *facts; /* for reader/host/ to fill */
 };
@@ -76,9 +77,9 @@ struct contents {
 };
 
 /*
- * Opens `path` and adds what it holds. When that is nothing, `*instead` says what the file is, as
- * in "a text file", and `*is_host` whether it is host code; otherwise `*instead` is NULL. `path`
- * must outlive the contents.
+ * Fills empty contents from the file at `path`, which must outlive them. When there is nothing to
+ * report, `*instead` says what the file is, as in "a text file", and `*is_host` whether it is host
+ * code; otherwise `*instead` is NULL.
  */
 struct error *contents_add_file(struct contents *contents, const char *path, bool was_searched,
                                 const char **instead, bool *is_host);
@@ -88,6 +89,9 @@ struct error *contents_add_file(struct contents *contents, const char *path, boo
  * or entry. Distinct images may be opened at once.
  */
 void contents_open_deferred(struct contents *contents, const struct image *image);
+
+/* Whether some host file is worth checking even if it holds no AMDGPU code. */
+bool contents_have_host_work(const struct contents *contents);
 
 /* Appends `from`, and leaves it empty. */
 void contents_take(struct contents *contents, struct contents *from);

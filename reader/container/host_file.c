@@ -128,6 +128,10 @@ void host_file_walk(const struct walk *walk, struct bytes bytes)
                                      .is_archive_member = walk->place.is_archive_member,
                                      .is_mapped = walk->place.is_mapped,
                                      .was_searched = walk->place.was_searched};
+    const struct section *wrappers = elf_section_named(&elf, ".hipFatBinSegment");
+    inner.host->lacks_fat_binary = wrappers && wrappers->bytes.size && !elf_is_relocatable(&elf) &&
+                                   !elf_section_named(&elf, ".rocm_kpack_ref") &&
+                                   !elf_section_named(&elf, ".hip_fatbin");
     *LIST_PUSH(walk->arena, walk->contents->hosts) = inner.host;
     walk_sections(inner, &elf);
 }

@@ -4,9 +4,10 @@
 #include "base/name_map.h"
 #include "base/numbers.h"
 #include "reader/container/kpack.h"
+#include "reader/host/registration.h"
 #include "reader/msgpack.h"
 
-enum { MOST_SEARCH_PATHS = 256, WRAPPER_BYTES = 24, WRAPPER_INDEX_OFFSET = 16 };
+enum { MOST_SEARCH_PATHS = 256, WRAPPER_INDEX_OFFSET = 16 };
 
 struct reference_walk {
     const struct walk *host;
@@ -88,8 +89,8 @@ static void begin_registered_bundles(struct reference_walk *walk, const struct e
 {
     const struct section *wrappers = elf_section_named(elf, ".hipFatBinSegment");
     struct cursor c = {.bytes = wrappers ? wrappers->bytes : (struct bytes){0}};
-    for (struct bytes wrapper; (wrapper = cursor_take(&c, WRAPPER_BYTES)).size;)
-        if (bytes_start_with(wrapper, BYTES_LITERAL("HIPK")))
+    for (struct bytes wrapper; (wrapper = cursor_take(&c, WRAPPER_SIZE)).size;)
+        if (load_le(wrapper.data, 4) == WRAPPER_KPACK_MAGIC)
             bundle_for(walk, load_le(wrapper.data + WRAPPER_INDEX_OFFSET, 4));
 }
 
