@@ -103,7 +103,7 @@ target_set address_in(struct walker *walker, const struct isa_operand *operand)
 
 static bool is_subtraction(const struct walker *walker)
 {
-    return walker->instruction.op == ISA_OP_S_SUB || walker->instruction.op == ISA_OP_S_SUBB;
+    return walker->instruction->op == ISA_OP_S_SUB || walker->instruction->op == ISA_OP_S_SUBB;
 }
 
 /* Finds the source that is this `half` of an address, and returns the other; or NULL. */

@@ -110,13 +110,13 @@ static void read_batch(void *context, size_t index)
     struct batch *batch = &reading->batches.items[index];
     struct summary *summaries = ARENA_NEW(batch->arena, struct summary, batch->count);
     scan_kernels(reading->isa, batch, summaries);
-    SCOPED(walker_free) struct walker *walker = NULL;
+    SCOPED(walker_release) struct walker *walker = NULL;
     for (size_t i = 0; i < batch->count; i++) {
         struct function *function = &batch->functions[i];
         if (function->decoded)
             continue;
         if (!walker)
-            walker = walker_new(reading->object, reading->isa, batch->code_bytes, batch->arena);
+            walker = walker_acquire(reading->object, reading->isa, batch->code_bytes, batch->arena);
         walk_function(walker, function, &summaries[i], &batch->harvest);
         function->decoded = &summaries[i];
     }

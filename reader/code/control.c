@@ -46,14 +46,37 @@ static bool stays_in_function(struct walker *walker, struct reference to, bool i
     return !is_far || function->kernel || !frame_is_released(walker);
 }
 
-static void jump(struct walker *walker, struct reference to, bool is_far)
+/* Compilers branch to an empty block at a function's end, where the next one may well start. */
+static bool is_dead_end(struct walker *walker, struct reference to, bool is_far)
 {
-    if (stays_in_function(walker, to, is_far)) {
-        flow_branch(walker, to.address);
-        return;
-    }
+    const struct function *function = walker->function;
+    const struct isa_instruction *instruction = walker->instruction;
+    if (to.symbol || (function->symbol && !function->symbol->size))
+        return false;
+    uint64_t size = function->symbol ? function->symbol->size : function->size;
+    if (!size || to.address != function->address + size)
+        return false;
+    if (is_far)
+        return !frame_is_released(walker);
+    bool goes_to_next =
+        instruction->op == ISA_OP_BRANCH && instruction->target == instruction->length;
+    return !walker->relocation && !goes_to_next;
+}
+
+static void leave(struct walker *walker, struct reference to)
+{
     add_transfer(walker, to, frame_is_released(walker));
     walker->progress.has_returned = true;
+}
+
+static void jump(struct walker *walker, struct reference to, bool is_far)
+{
+    if (is_dead_end(walker, to, is_far))
+        return;
+    if (stays_in_function(walker, to, is_far))
+        flow_branch(walker, to.address);
+    else
+        leave(walker, to);
 }
 
 void control_fall_into(struct walker *walker, uint64_t address)
@@ -63,19 +86,16 @@ void control_fall_into(struct walker *walker, uint64_t address)
     const struct function *next = function_at(walker->object, address);
     if (!function_is_sized(from) && (from->symbol || from->kernel) && next && !next->kernel &&
         next->address == address && next->section == from->section)
-        jump(walker, (struct reference){NULL, address}, false);
+        leave(walker, (struct reference){NULL, address});
 }
 
 /* Where a branch or s_call leads. */
 static struct reference branch_target(const struct walker *walker)
 {
-    const struct relocation *relocation =
-        elf_is_relocatable(&walker->object->elf)
-            ? relocation_at(walker->function->section->relocations, walker->address)
-            : NULL;
+    const struct relocation *relocation = walker->relocation;
     if (relocation && relocation->type == R_AMDGPU_REL16)
         return relocation_target(relocation, 0);
-    return (struct reference){NULL, walker->address + (uint64_t)walker->instruction.target};
+    return (struct reference){NULL, walker->address + (uint64_t)walker->instruction->target};
 }
 
 /* The functions or labels that the operand is pinned to, or 0. */
@@ -137,7 +157,8 @@ static int link_register_behind(struct walker *walker, const struct isa_operand 
         return LINK_REGISTER;
     /* GCC saves its return address to memory, and loads it again. */
     bool is_reloaded = source->first == GCC_LINK_REGISTER && walker->progress.saves_gcc_link;
-    return is_reloaded || !(walker->state.written & scalar_bit(source->first)) ? source->first : -1;
+    return is_reloaded || !(walker->progress.written & scalar_bit(source->first)) ? source->first
+                                                                                  : -1;
 }
 
 static void set_pc(struct walker *walker)
@@ -168,7 +189,7 @@ static void add_pc(struct walker *walker)
 {
     if (walker->relocation) {
         struct value low =
-            address_of_relocation(walker, walker->address + walker->instruction.length);
+            address_of_relocation(walker, walker->address + walker->instruction->length);
         FOR_EACH_TARGET (target, walker, low.number) {
             target->is_consumed = true;
             jump(walker, target->reference, true);
@@ -185,7 +206,7 @@ static void get_pc(struct walker *walker)
     const struct isa_operand *pair = operand_of(walker, ISA_ROLE_DST);
     if (!operand_is_scalar(pair))
         return;
-    struct value half = address_of_place(walker, walker->address + walker->instruction.length);
+    struct value half = address_of_place(walker, walker->address + walker->instruction->length);
     execute_write(walker, pair->first, half);
     half.kind = half.number ? VALUE_HIGH : VALUE_UNKNOWN;
     execute_write(walker, pair->first + 1, half);
@@ -193,7 +214,7 @@ static void get_pc(struct walker *walker)
 
 bool control_execute(struct walker *walker)
 {
-    switch (walker->instruction.op) {
+    switch (walker->instruction->op) {
     case ISA_OP_BRANCH:
         jump(walker, branch_target(walker), false);
         return false;
@@ -220,6 +241,6 @@ bool control_execute(struct walker *walker)
         walker->progress.has_computed_jump = true;
         return false;
     default:
-        return walker->instruction.op == ISA_OP_TRAP;
+        return walker->instruction->op == ISA_OP_TRAP;
     }
 }

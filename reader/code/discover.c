@@ -114,7 +114,7 @@ bool discover_functions(struct code_object *object, const struct isa *isa, lead_
     if (leads.count == 0)
         return false;
     struct search search = {.object = object};
-    search.walker = walker_new(object, isa, object->elf.bytes.size, &search.scratch);
+    search.walker = walker_acquire(object, isa, object->elf.bytes.size, &search.scratch);
     for (; leads.count; leads = search.next_round) {
         search.next_round = (lead_list){0};
         LIST_SORT(leads, compare_leads);
@@ -126,7 +126,7 @@ bool discover_functions(struct code_object *object, const struct isa *isa, lead_
         functions_add(object, *address, NULL);
     functions_settle(object);
     name_after_labels(&search);
-    walker_free(&search.walker);
+    walker_release(&search.walker);
     arena_release(&search.scratch);
     return search.found.count > 0;
 }

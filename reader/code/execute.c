@@ -1,16 +1,7 @@
 /* What an instruction that is no call or branch does to the tracked values. */
 #include "reader/code/walker.h"
 
-enum { NO_HOLDER = 0xffff, EXEC_LO = 126, EXEC_HI = 127 };
-
-static unsigned holder_of(const struct isa_operand *operand)
-{
-    if (operand->bank == ISA_BANK_VGPR)
-        return FIRST_VGPR + operand->first;
-    if (operand->bank == ISA_BANK_AGPR)
-        return FIRST_AGPR + operand->first;
-    return operand_is_scalar(operand) ? operand->first : NO_HOLDER;
-}
+enum { EXEC_LO = 126, EXEC_HI = 127 };
 
 static bool is_vector(const struct isa_operand *operand)
 {
@@ -39,9 +30,9 @@ static bool may_pass_on(const struct walker *walker, const struct fact *fact)
 {
     const struct isa_operand *result = operand_of(walker, ISA_ROLE_DST);
     bool is_lane = fact->location >> LANE_BITS >= FIRST_VGPR;
-    if (walker->instruction.traits & (ISA_TRAIT_CALL | ISA_TRAIT_SET_PC))
+    if (walker->instruction->traits & (ISA_TRAIT_CALL | ISA_TRAIT_SET_PC))
         return fact->kind != VALUE_LOST;
-    if (walker->instruction.op == ISA_OP_STORE)
+    if (walker->instruction->op == ISA_OP_STORE)
         return !is_lane || fact->kind != VALUE_LOST;
     return !is_lane && is_vector(result);
 }
@@ -67,14 +58,13 @@ void execute_write(struct walker *walker, unsigned code, struct value value)
 {
     if (code == STACK_POINTER)
         value = frame_move_pointer(walker, value);
-    walker->state.written |= scalar_bit(code);
     set_lane(walker, code, 0, value);
 }
 
 /* Only a mask computed or saved earlier tells; assembly fills EXEC with constants of any width. */
 static void note_exec(struct walker *walker, const struct isa_operand *operand)
 {
-    enum isa_op op = walker->instruction.op;
+    enum isa_op op = walker->instruction->op;
     if (op != ISA_OP_S_MOV && op != ISA_OP_S_OR && op != ISA_OP_S_AND) {
         walker->progress.names_exec_hi |= operand->first == EXEC_HI;
         return;
@@ -88,19 +78,16 @@ static void note_exec(struct walker *walker, const struct isa_operand *operand)
 
 static void forget_result(struct walker *walker, const struct isa_operand *operand, unsigned holder)
 {
-    if (holder < FIRST_VGPR) {
-        if (holder <= STACK_POINTER && holder + operand->count > STACK_POINTER)
-            frame_move_pointer(walker, (struct value){0});
-        walker->state.written |= (scalar_bit(operand->count) - 1) << holder;
-    }
-    if (state_knows_any(&walker->state, holder, operand->count))
+    if (holder <= STACK_POINTER && holder + operand->count > STACK_POINTER)
+        frame_move_pointer(walker, (struct value){0});
+    if (state_may_know(&walker->state, holder, operand->count))
         state_forget(&walker->state, holder, operand->count);
 }
 
 /* Whatever it reads escapes, and whatever it writes is unknown. */
 static void execute_opaque(struct walker *walker)
 {
-    const struct isa_instruction *instruction = &walker->instruction;
+    const struct isa_instruction *instruction = walker->instruction;
     const struct isa_operand *end = instruction->operands + instruction->operand_count;
     if (walker->relocation)
         address_escape(walker, address_of_relocation(walker, 0));
@@ -108,7 +95,7 @@ static void execute_opaque(struct walker *walker)
         unsigned holder = holder_of(operand);
         if (holder == NO_HOLDER || !(operand->access & ISA_READ))
             continue;
-        if (state_knows_any(&walker->state, holder, operand->count))
+        if (state_may_know(&walker->state, holder, operand->count))
             execute_read(walker, holder, operand->count);
         walker->progress.names_exec_hi |= holder == EXEC_HI;
     }
@@ -123,7 +110,7 @@ static void move(struct walker *walker, const struct isa_operand *result)
     struct value words[2];
     for (unsigned word = 0; word < result->count; word++) {
         words[word] = operand_value(walker, first, word);
-        if (walker->instruction.op == ISA_OP_S_CSELECT)
+        if (walker->instruction->op == ISA_OP_S_CSELECT)
             words[word] =
                 value_join(walker, words[word],
                            operand_value(walker, operand_of(walker, ISA_ROLE_SRC1), word));
@@ -135,7 +122,7 @@ static void move(struct walker *walker, const struct isa_operand *result)
 /* Constants and stack pointers, plus or minus a constant; and the rounding of a frame pointer. */
 static bool calculate(struct walker *walker, const struct isa_operand *result)
 {
-    enum isa_op op = walker->instruction.op;
+    enum isa_op op = walker->instruction->op;
     struct value a = operand_value(walker, operand_of(walker, ISA_ROLE_SRC0), 0);
     struct value b = operand_value(walker, operand_of(walker, ISA_ROLE_SRC1), 0);
     if (a.kind == VALUE_CONSTANT && op != ISA_OP_S_SUB) {
@@ -160,7 +147,7 @@ static bool calculate(struct walker *walker, const struct isa_operand *result)
 static int selected_lane(struct walker *walker)
 {
     struct value lane = operand_value(walker, operand_of(walker, ISA_ROLE_SRC1), 0);
-    return lane.kind == VALUE_CONSTANT ? (int)(lane.number % (1 << LANE_BITS)) : -1;
+    return lane.kind == VALUE_CONSTANT ? (int)(lane.number % LANE_COUNT) : -1;
 }
 
 static bool write_lane(struct walker *walker, const struct isa_operand *result)
@@ -171,7 +158,7 @@ static bool write_lane(struct walker *walker, const struct isa_operand *result)
     const struct isa_operand *source = operand_of(walker, ISA_ROLE_SRC0);
     struct value value = operand_value(walker, source, 0);
     if (operand_is_scalar(source) && source->first == GCC_LINK_REGISTER)
-        walker->progress.saves_gcc_link |= !(walker->state.written & scalar_bit(source->first));
+        walker->progress.saves_gcc_link |= !(walker->progress.written & scalar_bit(source->first));
     /* Unoptimized code parks constants by the hundred, and none of them matters. */
     set_lane(walker, holder_of(result), (unsigned)lane,
              value.kind == VALUE_CONSTANT ? (struct value){0} : value);
@@ -201,7 +188,7 @@ static bool move_vector(struct walker *walker, const struct isa_operand *result)
 {
     const struct isa_operand *source = operand_of(walker, ISA_ROLE_SRC0);
     if (!is_vector(source) || !is_vector(result) || result->count != 1 ||
-        (walker->instruction.traits & ISA_TRAIT_WAVE32))
+        (walker->instruction->traits & ISA_TRAIT_WAVE32))
         return false;
     copy_lanes(walker, holder_of(result), holder_of(source), 1);
     return true;
@@ -210,7 +197,7 @@ static bool move_vector(struct walker *walker, const struct isa_operand *result)
 /* A VGPR that holds parked values may itself be spilled. */
 static bool access_stack(struct walker *walker)
 {
-    const struct isa_instruction *instruction = &walker->instruction;
+    const struct isa_instruction *instruction = walker->instruction;
     unsigned slot = frame_access(walker);
     bool is_load = instruction->op == ISA_OP_LOAD;
     const struct isa_operand *data = operand_of(walker, is_load ? ISA_ROLE_DST : ISA_ROLE_DATA);
@@ -223,10 +210,10 @@ static bool access_stack(struct walker *walker)
 
 static bool execute_scalar(struct walker *walker, const struct isa_operand *result)
 {
-    for (unsigned i = 0; i < walker->instruction.operand_count; i++)
-        if (walker->instruction.operands[i].bank == ISA_BANK_EXEC)
-            note_exec(walker, &walker->instruction.operands[i]);
-    switch (walker->instruction.op) {
+    for (unsigned i = 0; i < walker->instruction->operand_count; i++)
+        if (walker->instruction->operands[i].bank == ISA_BANK_EXEC)
+            note_exec(walker, &walker->instruction->operands[i]);
+    switch (walker->instruction->op) {
     case ISA_OP_S_SEXT_I16:
         /* gfx12 leaves the top of the program counter for the code to extend. */
         if (operand_value(walker, operand_of(walker, ISA_ROLE_SRC0), 0).kind != VALUE_HIGH)
@@ -257,7 +244,7 @@ static bool execute_scalar(struct walker *walker, const struct isa_operand *resu
 /* Returns false when the instruction is opaque. */
 static bool execute_tracked(struct walker *walker)
 {
-    const struct isa_instruction *instruction = &walker->instruction;
+    const struct isa_instruction *instruction = walker->instruction;
     if (instruction->traits & (ISA_TRAIT_SCRATCH | ISA_TRAIT_BUFFER))
         return access_stack(walker);
     if (instruction->op == ISA_OP_OTHER)

@@ -4,25 +4,44 @@
  * The lowest block goes first, so code without loops is decoded once. Each word that was read has
  * a mark, which names its block. Marks carry stamps that only grow, so no walk has to clear them.
  */
+#include <stdlib.h>
+
 #include "base/numbers.h"
 #include "reader/code/walker.h"
 
-enum { PAGE_WORDS = 512, MARK_BITS = 2, MARK_LEADER = 3 /* after enum coverage */ };
+enum {
+    PREFETCH_BYTES = 256,
+    MARK_BITS = 2,
+    MARK_LEADER = 3, /* after enum coverage */
+    LAST_FIRST_STAMP = 1 << 29,
+};
 
-static uint32_t *mark_at(struct walker *walker, uint64_t address)
+/* Fresh pages cost nothing until they are touched, so little code in a large section is cheap. */
+static void prepare_marks(struct walker *walker)
 {
-    uint64_t word = (address - walker->function->section->address) / 4;
-    while (walker->mark_pages.count <= word / PAGE_WORDS)
-        *LIST_PUSH(&walker->scratch, walker->mark_pages) = NULL;
-    uint32_t **page = &walker->mark_pages.items[word / PAGE_WORDS];
-    if (!*page)
-        *page = ARENA_NEW(&walker->scratch, uint32_t, PAGE_WORDS);
-    return *page + word % PAGE_WORDS;
+    size_t count = walker->function->section->bytes.size / 4 + 1;
+    walker->first_stamp += (uint32_t)walker->blocks.count + 1;
+    if (count <= walker->mark_count && walker->first_stamp <= LAST_FIRST_STAMP)
+        return;
+    free(walker->marks);
+    walker->mark_count = 2 * count;
+    walker->marks = must_allocate(calloc(walker->mark_count, sizeof *walker->marks));
+    walker->first_stamp = 1;
+}
+
+static uint32_t *mark_at(const struct walker *walker, uint64_t address)
+{
+    return &walker->marks[(address - walker->function->section->address) / 4];
 }
 
 static unsigned mark_kind(const struct walker *walker, uint32_t mark)
 {
     return mark >> MARK_BITS < walker->first_stamp ? COVERAGE_NONE : mark & ((1 << MARK_BITS) - 1);
+}
+
+static bool is_leader(const struct walker *walker, uint32_t mark)
+{
+    return mark_kind(walker, mark) == MARK_LEADER;
 }
 
 static uint32_t mark_block(const struct walker *walker, uint32_t mark)
@@ -97,14 +116,17 @@ static struct fact *reserve_facts(struct walker *walker, size_t count)
 static void add_block(struct walker *walker, uint64_t address)
 {
     const struct state *state = &walker->state;
-    struct facts facts = {reserve_facts(walker, state->count), state->count};
-    memcpy(facts.items, state->facts, state->count * sizeof *facts.items);
-    walker->fact_pool.count += state->count;
+    struct facts facts = {reserve_facts(walker, state->count), 0};
+    /* A loop's counter would cost it another visit, and only an address can need a constant. */
+    for (size_t i = 0; i < state->count; i++)
+        if (state->facts[i].kind != VALUE_CONSTANT || walker->targets.count)
+            facts.items[facts.count++] = state->facts[i];
+    walker->fact_pool.count += facts.count;
     spend(walker, state->count);
     uint32_t block = (uint32_t)walker->blocks.count;
     *LIST_PUSH(&walker->scratch, walker->blocks) = (struct block){.address = address,
                                                                   .facts = facts,
-                                                                  .written = state->written,
+
                                                                   .vgpr_msb = walker->vgpr_msb};
     *mark_at(walker, address) = make_mark(walker, block, MARK_LEADER);
     enqueue(walker, block);
@@ -131,8 +153,7 @@ static bool join_into(struct walker *walker, struct block *block)
     struct facts added = {walker->state.facts, walker->state.count};
     struct facts joined = {reserve_facts(walker, held.count + added.count), 0};
     spend(walker, (held.count + added.count) / 8);
-    bool has_changed = (walker->state.written & ~block->written) != 0;
-    block->written |= walker->state.written;
+    bool has_changed = false;
     while (held.count || added.count) {
         uint32_t location = (uint32_t)min_u64(next_location(held), next_location(added));
         struct value before = take_fact(&held, location);
@@ -189,92 +210,192 @@ static uint64_t limit_from(const struct walker *walker, uint64_t address)
     return next < functions.count ? min_u64(end, functions.items[next].address) : end;
 }
 
-/* Decodes the instruction at `address`. `may_have_ended`: nothing need follow the last one. */
-static bool fetch(struct walker *walker, uint64_t address, bool may_have_ended)
+/* A block's instructions, as they are read. */
+struct run {
+    struct bytes code; /* to the end of the section */
+    uint64_t address;
+    uint64_t prefetched; /* the digests up to here are on their way */
+    uint32_t *mark;
+    const struct relocation *relocation; /* the first at or after `address` */
+    const struct relocation *end;
+    bool may_have_ended; /* nothing need follow the last instruction */
+};
+
+static struct run start_run(const struct walker *walker, uint64_t address)
 {
     const struct section *section = walker->function->section;
-    struct bytes code = bytes_from(section->bytes, address - section->address);
-    /* Linkers pad with zeros, which older processors would take for v_cndmask_b32. */
-    if (may_have_ended && code.size >= 4 && load_le(code.data, 4) == 0)
-        return false;
-    walker->address = address;
-    walker->vgpr_msb = walker->decoder.vgpr_msb;
-    if (isa_decode(&walker->decoder, code.data, code.size, &walker->instruction))
-        return true;
-    struct progress *progress = &walker->progress;
-    if (!progress->is_sweeping && !progress->has_bad_word) {
-        progress->has_bad_word = true;
-        progress->bad_word = address;
+    struct run run = {.code = bytes_from(section->bytes, address - section->address),
+                      .address = address,
+                      .mark = mark_at(walker, address),
+                      .may_have_ended = walker->progress.is_sweeping};
+    relocation_list relocations = section->relocations;
+    if (relocations.count && elf_is_relocatable(&walker->object->elf)) {
+        run.relocation = relocations.items + LIST_LOWER_BOUND(relocations, address, address);
+        run.end = relocations.items + relocations.count;
     }
-    return false;
+    return run;
 }
 
-/* Claims the rest of the instruction's words. A block that starts among them is a stray's. */
-static void mark_interior(struct walker *walker)
+static void advance(struct run *run, size_t length)
 {
-    for (unsigned offset = 4; offset < walker->instruction.length; offset += 4) {
-        uint32_t *mark = mark_at(walker, walker->address + offset);
-        if (mark_kind(walker, *mark) == MARK_LEADER)
-            control_note_stray(walker, STRAY_SPLIT, walker->address + offset);
-        *mark = make_mark(walker, walker->block, COVERAGE_INTERIOR);
+    run->code = (struct bytes){run->code.data + length, run->code.size - length};
+    run->address += length;
+    run->mark += length / 4;
+}
+
+static void note_bad_word(struct progress *progress, uint64_t address)
+{
+    if (progress->is_sweeping || progress->has_bad_word)
+        return;
+    progress->has_bad_word = true;
+    progress->bad_word = address;
+}
+
+static void add_usage(struct isa_usage *usage, const struct isa_usage *added)
+{
+    usage->vgprs = (uint16_t)max_u64(usage->vgprs, added->vgprs);
+    usage->agprs = (uint16_t)max_u64(usage->agprs, added->agprs);
+    usage->sgprs = (uint16_t)max_u64(usage->sgprs, added->sgprs);
+    usage->traits |= added->traits;
+    usage->vcc |= added->vcc;
+    usage->flat_scratch |= added->flat_scratch;
+}
+
+/* Claims the instruction's further words. A block that starts among them is a stray's. */
+static void mark_interior(struct walker *walker, const struct run *run, unsigned length)
+{
+    for (unsigned word = 1; word < length / 4; word++) {
+        if (is_leader(walker, run->mark[word])) {
+            walker->address = run->address;
+            control_note_stray(walker, STRAY_SPLIT, run->address + 4ULL * word);
+        }
+        run->mark[word] = make_mark(walker, walker->block, COVERAGE_INTERIOR);
     }
 }
 
-static bool step(struct walker *walker)
+/* Returns whether the next instruction follows. */
+static bool execute_decoded(struct walker *walker, struct run *run, const struct decoded *decoded)
 {
-    const struct isa_instruction *instruction = &walker->instruction;
-    relocation_list relocations = walker->function->section->relocations;
+    const struct isa_instruction *instruction = &decoded->instruction;
+    enum isa_op op = instruction->op;
+    walker->instruction = instruction;
+    walker->operands_by_role = decoded->by_role;
+    walker->address = run->address;
     walker->relocation = NULL;
-    if (instruction->literal_size && relocations.count && elf_is_relocatable(&walker->object->elf))
-        walker->relocation =
-            relocation_at(relocations, walker->address + instruction->literal_offset);
-    mark_interior(walker);
-    isa_usage_add(&walker->progress.usage, instruction);
-    if (instruction->op >= ISA_OP_CODE_END && instruction->op <= ISA_OP_JUMP)
+    for (; run->relocation != run->end &&
+           run->relocation->address < run->address + instruction->length;
+         run->relocation++)
+        if (run->relocation->address == run->address + instruction->literal_offset &&
+            (instruction->literal_size || op_is_control(op)))
+            walker->relocation = run->relocation;
+    /* A call or a trap may never come back, and then only padding follows. */
+    run->may_have_ended = op == ISA_OP_SWAP_PC || op == ISA_OP_CALL || op == ISA_OP_TRAP;
+    if (op_is_control(op))
         return control_execute(walker);
     execute(walker);
     return true;
 }
 
-/* A call or a trap may never come back, and then only padding follows. */
-static bool may_end_function(enum isa_op op, bool may_have_ended)
+enum sequel { SEQUEL_NONE, SEQUEL_SAME_BLOCK, SEQUEL_NEW_BLOCK };
+
+static enum sequel step(struct walker *walker, struct run *run)
 {
-    return op == ISA_OP_SWAP_PC || op == ISA_OP_CALL || op == ISA_OP_TRAP ||
-           (op == ISA_OP_NOP && may_have_ended);
+    /* Linkers pad with zeros, which older processors would take for v_cndmask_b32. */
+    if (run->may_have_ended && run->code.size >= 4 && load_le(run->code.data, 4) == 0)
+        return SEQUEL_NONE;
+    walker->vgpr_msb = walker->decoder.vgpr_msb;
+    const struct digest *digest = digest_find(&walker->digests, &walker->decoder, run->code);
+    if (!digest) {
+        note_bad_word(&walker->progress, run->address);
+        return SEQUEL_NONE;
+    }
+    const struct decoded *decoded = digest_decoded(&walker->digests, digest);
+    unsigned length = digest->length;
+    enum sequel sequel = SEQUEL_SAME_BLOCK;
+    mark_interior(walker, run, length);
+    add_usage(&walker->progress.usage, &digest->usage);
+    if (register_filters_meet(&digest->named, &walker->state.known) ||
+        (run->relocation != run->end && run->relocation->address < run->address + length)) {
+        if (!execute_decoded(walker, run, decoded))
+            return SEQUEL_NONE;
+        /* What follows a loop waits until the loop is stable. */
+        if (decoded->instruction.op == ISA_OP_COND_BRANCH && decoded->instruction.target <= 0)
+            sequel = SEQUEL_NEW_BLOCK;
+    } else if (run->may_have_ended) {
+        run->may_have_ended = decoded->instruction.op == ISA_OP_NOP;
+    }
+    walker->progress.written |= digest->written;
+    advance(run, length);
+    return sequel;
+}
+
+/* The inner loop: passes over known instructions that touch nothing tracked, well short of `limit`.
+ */
+static void skim(struct walker *walker, struct run *run, uint64_t limit)
+{
+    const uint32_t decoder = digest_decoder_id(&walker->decoder);
+    if (run->address + 16 >= run->prefetched && run->prefetched < limit) {
+        size_t size = min_u64(PREFETCH_BYTES, limit - run->address);
+        digest_prefetch(&walker->digests, decoder, (struct bytes){run->code.data, size});
+        run->prefetched = run->address + size;
+    }
+    limit = min_u64(limit, run->prefetched);
+    if (run->relocation != run->end)
+        limit = min_u64(limit, run->relocation->address);
+    if (run->may_have_ended || walker->decoder.vgpr_msb || limit <= run->address + 8)
+        return;
+    const uint8_t *code = run->code.data;
+    const uint8_t *end = code + (limit - run->address - 8);
+    uint32_t *mark = run->mark;
+    const uint32_t interior = make_mark(walker, walker->block, COVERAGE_INTERIOR);
+    const uint32_t start = make_mark(walker, walker->block, COVERAGE_START);
+    struct isa_usage usage = walker->progress.usage;
+    scalar_set written = 0;
+    while (code < end) {
+        const struct digest *digest = digest_recall(&walker->digests, decoder, load_le(code, 8));
+        if (!digest || register_filters_meet(&digest->named, &walker->state.known) ||
+            is_leader(walker, mark[1]) || is_leader(walker, mark[digest->length / 4]))
+            break;
+        add_usage(&usage, &digest->usage);
+        written |= digest->written;
+        code += digest->length;
+        mark[1] = interior;
+        mark += digest->length / 4;
+        *mark = start;
+    }
+    walker->progress.usage = usage;
+    walker->progress.written |= written;
+    advance(run, (size_t)(code - run->code.data));
 }
 
 static void visit(struct walker *walker, uint32_t index)
 {
     struct block *block = &walker->blocks.items[index];
-    uint64_t address = block->address;
-    if (mark_kind(walker, *mark_at(walker, address)) != MARK_LEADER)
+    uint64_t start = block->address;
+    if (!is_leader(walker, *mark_at(walker, start)) || !walker->steps_left)
         return;
     block->visits++;
     walker->block = index;
     walker->decoder.vgpr_msb = block->vgpr_msb;
-    state_load(&walker->state, block->facts, block->written);
-    uint64_t limit = limit_from(walker, address);
-    bool may_have_ended = walker->progress.is_sweeping;
-    while (walker->steps_left && fetch(walker, address, may_have_ended) && step(walker)) {
-        const struct isa_instruction *instruction = &walker->instruction;
-        spend(walker, 1);
-        address += instruction->length;
-        may_have_ended = may_end_function(instruction->op, may_have_ended);
-        walker->vgpr_msb = walker->decoder.vgpr_msb;
-        if (address >= limit) {
-            if (!may_have_ended)
-                control_fall_into(walker, address);
-            return;
-        }
-        uint32_t *mark = mark_at(walker, address);
-        /* What follows a loop waits until the loop is stable. */
-        bool ends_loop = instruction->op == ISA_OP_COND_BRANCH && instruction->target <= 0;
-        if (ends_loop || mark_kind(walker, *mark) == MARK_LEADER) {
-            flow_branch(walker, address);
-            return;
-        }
-        *mark = make_mark(walker, index, COVERAGE_START);
+    state_load(&walker->state, block->facts);
+    uint64_t limit = limit_from(walker, start);
+    uint32_t start_mark = make_mark(walker, index, COVERAGE_START);
+    struct run run = start_run(walker, start);
+    enum sequel sequel;
+    while ((sequel = step(walker, &run)) == SEQUEL_SAME_BLOCK && run.address < limit &&
+           !is_leader(walker, *run.mark)) {
+        *run.mark = start_mark;
+        skim(walker, &run, limit);
     }
+    spend(walker, (run.address - start) / 4 + 1);
+    walker->vgpr_msb = walker->decoder.vgpr_msb;
+    if (sequel == SEQUEL_NONE)
+        return;
+    walker->address = run.address - 4;
+    if (run.address < limit)
+        flow_branch(walker, run.address);
+    else if (!run.may_have_ended)
+        control_fall_into(walker, run.address);
 }
 
 static void drain(struct walker *walker)
@@ -292,7 +413,7 @@ static void sweep(struct walker *walker, uint64_t entry)
         spend(walker, 1);
         if (walk_coverage(walker, address) != COVERAGE_NONE)
             continue;
-        state_load(&walker->state, (struct facts){0}, ~(scalar_set)0);
+        state_load(&walker->state, (struct facts){0});
         walker->vgpr_msb = 0;
         add_block(walker, address);
         drain(walker);
@@ -301,7 +422,7 @@ static void sweep(struct walker *walker, uint64_t entry)
 
 void flow_run(struct walker *walker, uint64_t entry)
 {
-    walker->first_stamp += (uint32_t)walker->blocks.count + 1;
+    prepare_marks(walker);
     walker->blocks.count = 0;
     walker->fact_pool.count = 0;
     walker->vgpr_msb = 0;

@@ -21,15 +21,15 @@ void frame_start(struct walker *walker)
         facts.items++;
         facts.count--;
     }
-    state_load(&walker->state, facts, 0);
+    state_load(&walker->state, facts);
 }
 
 /* An epilogue may subtract the frame from a pointer that is no longer known. */
 static bool lowers_pointer(struct walker *walker)
 {
     struct value step = operand_value(walker, operand_of(walker, ISA_ROLE_SRC1), 0);
-    return walker->instruction.op == ISA_OP_S_SUB ||
-           (walker->instruction.op == ISA_OP_S_ADD && step.kind == VALUE_CONSTANT &&
+    return walker->instruction->op == ISA_OP_S_SUB ||
+           (walker->instruction->op == ISA_OP_S_ADD && step.kind == VALUE_CONSTANT &&
             (int32_t)step.number < 0);
 }
 
@@ -71,7 +71,7 @@ bool frame_is_released(struct walker *walker)
 /* False when it is a buffer access to something else. */
 static bool read_base(struct walker *walker, struct value *base)
 {
-    bool is_buffer = walker->instruction.traits & ISA_TRAIT_BUFFER;
+    bool is_buffer = walker->instruction->traits & ISA_TRAIT_BUFFER;
     const struct isa_operand *descriptor = operand_of(walker, ISA_ROLE_SRSRC);
     const struct isa_operand *scalar =
         operand_of(walker, is_buffer ? ISA_ROLE_SOFFSET : ISA_ROLE_SADDR);
@@ -85,7 +85,7 @@ static bool read_base(struct walker *walker, struct value *base)
 
 unsigned frame_access(struct walker *walker)
 {
-    const struct isa_instruction *instruction = &walker->instruction;
+    const struct isa_instruction *instruction = walker->instruction;
     struct stack_use *stack = &walker->progress.stack;
     struct value base;
     if (!read_base(walker, &base))

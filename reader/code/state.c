@@ -4,20 +4,26 @@ static size_t first_fact_from(const struct state *state, uint32_t location)
 {
     size_t first = 0;
     for (size_t count = state->count; count > 0; count /= 2)
-        if (state->facts[first + count / 2].location < location)
-            first += count - count / 2;
+        first += state->facts[first + count / 2].location < location ? count - count / 2 : 0;
     return first;
 }
 
-static void note_holder(struct state *state, unsigned holder)
+static void add_to_filter(struct state *state, uint32_t location)
 {
-    if (holder < FIRST_SLOT)
-        state->has_facts[holder / 8] |= (uint8_t)(1 << holder % 8);
+    unsigned holder = location >> LANE_BITS;
+    if (holder >= FIRST_SLOT)
+        return;
+    register_filter_add(&state->known, holder, 1);
+    if (holder >= FIRST_VGPR)
+        state->known.lanes |= 1ULL << location % LANE_COUNT;
 }
 
-static bool may_know(const struct state *state, unsigned first, unsigned count)
+/* Other registers share their bits, so those stay. */
+static void drop_from_filter(struct state *state, unsigned first, unsigned count)
 {
-    return first >= FIRST_SLOT || state_knows_any(state, first, count);
+    uint64_t shared = FILTER_ALWAYS | 1ULL << LAST_FILTERED_SCALAR;
+    if (first < LAST_FILTERED_SCALAR)
+        state->known.scalars &= ~(((1ULL << count) - 1) << first) | shared;
 }
 
 /* Makes `removed` facts at `at` into room for `added`. */
@@ -31,7 +37,7 @@ static void splice(struct state *state, struct fact *at, size_t removed, size_t 
 
 struct facts state_facts_of(struct state *state, unsigned first, unsigned count)
 {
-    if (!may_know(state, first, count))
+    if (!state_may_know(state, first, count))
         return (struct facts){state->facts, 0};
     size_t start = first_fact_from(state, first << LANE_BITS);
     size_t end = start;
@@ -40,19 +46,17 @@ struct facts state_facts_of(struct state *state, unsigned first, unsigned count)
     return (struct facts){state->facts + start, end - start};
 }
 
-struct value state_get(struct state *state, unsigned holder, unsigned lane)
+struct value state_find(const struct state *state, unsigned holder, unsigned lane)
 {
     uint32_t location = holder << LANE_BITS | lane;
-    size_t i = may_know(state, holder, 1) ? first_fact_from(state, location) : state->count;
+    size_t i = first_fact_from(state, location);
     bool is_known = i < state->count && state->facts[i].location == location;
     return is_known ? fact_value(&state->facts[i]) : (struct value){0};
 }
 
-bool state_set(struct state *state, unsigned holder, unsigned lane, struct value value)
+bool state_store(struct state *state, unsigned holder, unsigned lane, struct value value)
 {
     bool is_known = value.kind != VALUE_UNKNOWN;
-    if (!is_known && !may_know(state, holder, 1))
-        return true;
     uint32_t location = holder << LANE_BITS | lane;
     size_t i = first_fact_from(state, location);
     bool was_known = i < state->count && state->facts[i].location == location;
@@ -61,7 +65,9 @@ bool state_set(struct state *state, unsigned holder, unsigned lane, struct value
     splice(state, &state->facts[i], was_known, is_known);
     if (is_known) {
         state->facts[i] = (struct fact){location, value.kind, value.number};
-        note_holder(state, holder);
+        add_to_filter(state, location);
+    } else {
+        drop_from_filter(state, holder, 1);
     }
     return true;
 }
@@ -70,8 +76,7 @@ void state_forget(struct state *state, unsigned first, unsigned count)
 {
     struct facts facts = state_facts_of(state, first, count);
     splice(state, facts.items, facts.count, 0);
-    for (unsigned holder = first; holder < first + count && holder < FIRST_SLOT; holder++)
-        state->has_facts[holder / 8] &= (uint8_t) ~(1 << holder % 8);
+    drop_from_filter(state, first, count);
 }
 
 bool state_copy(struct state *state, unsigned to, unsigned from)
@@ -79,27 +84,27 @@ bool state_copy(struct state *state, unsigned to, unsigned from)
     if (to == from)
         return true;
     state_forget(state, to, 1);
-    size_t count = state_facts_of(state, from, 1).count;
+    struct facts original = state_facts_of(state, from, 1);
+    size_t count = original.count;
     if (count == 0 || state->count + count > MOST_FACTS)
         return count == 0;
-    const struct fact *source = state_facts_of(state, from, 1).items + (to < from ? count : 0);
+    const struct fact *source = original.items + (to < from ? count : 0);
     struct fact *copy = state->facts + first_fact_from(state, to << LANE_BITS);
     splice(state, copy, 0, count);
     for (size_t i = 0; i < count; i++) {
         copy[i] = source[i];
         copy[i].location += (to - from) << LANE_BITS;
+        add_to_filter(state, copy[i].location);
     }
-    note_holder(state, to);
     return true;
 }
 
-void state_load(struct state *state, struct facts facts, scalar_set written)
+void state_load(struct state *state, struct facts facts)
 {
-    state->written = written;
     state->count = facts.count;
-    memset(state->has_facts, 0, sizeof state->has_facts);
+    state->known = (struct register_filter){.scalars = FILTER_ALWAYS};
     for (size_t i = 0; i < facts.count; i++) {
         state->facts[i] = facts.items[i];
-        note_holder(state, facts.items[i].location >> LANE_BITS);
+        add_to_filter(state, facts.items[i].location);
     }
 }

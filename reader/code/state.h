@@ -33,6 +33,7 @@ enum {
     FIRST_SLOT = FIRST_AGPR + 256,
     SLOT_COUNT = 1 << 24,
     LANE_BITS = 6,
+    LANE_COUNT = 1 << LANE_BITS,
     MOST_FACTS = 1024,
 };
 
@@ -49,17 +50,52 @@ struct facts {
 
 typedef unsigned __int128 scalar_set;
 
+/* A set of locations that may hold more than was put into it. */
+struct register_filter {
+    uint64_t scalars; /* s0 to s62, and one bit for all above */
+    uint64_t vectors; /* by number modulo 64 */
+    uint64_t lanes;   /* of any vector register */
+};
+
+enum { LAST_FILTERED_SCALAR = 63 };
+
+/* The bit of s32, which every state watches. */
+#define FILTER_ALWAYS (1ULL << 32)
+
 struct state {
-    scalar_set written; /* the scalar registers that may no longer hold their value at entry */
+    struct register_filter known; /* the registers that have facts */
     size_t count;
-    uint8_t has_facts[FIRST_SLOT / 8 + 8]; /* a bit for each register */
     struct fact facts[MOST_FACTS];
 };
 
-/* Whether any of `count` registers, 32 at most, has a fact. */
-static inline bool state_knows_any(const struct state *state, unsigned first, unsigned count)
+static inline scalar_set scalar_bit(unsigned code)
 {
-    return load_le(state->has_facts + first / 8, 8) >> first % 8 & ((1ULL << count) - 1);
+    return (scalar_set)1 << code;
+}
+
+/* `count` registers of one bank, 32 at most. */
+static inline void register_filter_add(struct register_filter *filter, unsigned first,
+                                       unsigned count)
+{
+    uint64_t run = (1ULL << count) - 1;
+    if (first >= FIRST_VGPR)
+        filter->vectors |= run << first % 64 | run >> -first % 64;
+    else
+        filter->scalars |= run << (first < LAST_FILTERED_SCALAR ? first : LAST_FILTERED_SCALAR);
+}
+
+static inline bool register_filters_meet(const struct register_filter *a,
+                                         const struct register_filter *b)
+{
+    return (a->scalars & b->scalars) | (a->vectors & b->vectors) | (a->lanes & b->lanes);
+}
+
+/* False when none of these holders has a fact. */
+static inline bool state_may_know(const struct state *state, unsigned first, unsigned count)
+{
+    struct register_filter asked = {0};
+    register_filter_add(&asked, first, count);
+    return first >= FIRST_SLOT || register_filters_meet(&asked, &state->known);
 }
 
 static inline bool value_is_address(struct value value)
@@ -75,14 +111,25 @@ static inline struct value fact_value(const struct fact *fact)
 /* The facts about `count` holders. Any change to the state moves them. */
 struct facts state_facts_of(struct state *state, unsigned first, unsigned count);
 
-struct value state_get(struct state *state, unsigned holder, unsigned lane);
+struct value state_find(const struct state *state, unsigned holder, unsigned lane);
+bool state_store(struct state *state, unsigned holder, unsigned lane, struct value value);
+
+static inline struct value state_get(const struct state *state, unsigned holder, unsigned lane)
+{
+    return state_may_know(state, holder, 1) ? state_find(state, holder, lane) : (struct value){0};
+}
 
 /* False when there is no room for the fact, which leaves the location unknown. */
-bool state_set(struct state *state, unsigned holder, unsigned lane, struct value value);
+static inline bool state_set(struct state *state, unsigned holder, unsigned lane,
+                             struct value value)
+{
+    return (value.kind == VALUE_UNKNOWN && !state_may_know(state, holder, 1)) ||
+           state_store(state, holder, lane, value);
+}
 
 void state_forget(struct state *state, unsigned first, unsigned count);
 
 /* Gives `to` the facts of `from`. False when some had no room. */
 bool state_copy(struct state *state, unsigned to, unsigned from);
 
-void state_load(struct state *state, struct facts facts, scalar_set written);
+void state_load(struct state *state, struct facts facts);

@@ -1,4 +1,5 @@
 /* Starts a walk, and turns what it found into a summary. */
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/numbers.h"
@@ -13,25 +14,45 @@ enum {
     MOST_FOLDED_BYTES = 1 << 16,
 };
 
-struct walker *walker_new(const struct code_object *object, const struct isa *isa,
-                          uint64_t code_bytes, struct arena *arena)
+/* Walkers outlive their objects, so that the next one starts with their digests and their room. */
+static struct walker *idle_walkers;
+static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Aligned by hand: only calloc() leaves the pages of the large, sparse cache untouched. */
+static struct walker *allocate_walker(void)
 {
-    struct walker *walker = must_allocate(malloc(sizeof *walker));
-    memset(walker, 0, offsetof(struct walker, state.facts));
+    size_t alignment = _Alignof(struct walker);
+    uint8_t *room = must_allocate(calloc(1, sizeof(struct walker) + alignment));
+    return (struct walker *)(room + -(uintptr_t)room % alignment);
+}
+
+struct walker *walker_acquire(const struct code_object *object, const struct isa *isa,
+                              uint64_t code_bytes, struct arena *arena)
+{
+    pthread_mutex_lock(&idle_lock);
+    struct walker *walker = idle_walkers;
+    if (walker)
+        idle_walkers = walker->next_idle;
+    pthread_mutex_unlock(&idle_lock);
+    if (!walker)
+        walker = allocate_walker();
     walker->object = object;
     walker->hardware = target_hardware(&object->target);
     walker->arena = arena;
     walker->decoder.isa = isa;
     /* A stamp has 30 bits, and each block takes one. */
-    walker->steps_left = min_u64(code_bytes / 4 * MOST_STEPS_PER_WORD + SPARE_STEPS, 1 << 28);
+    walker->steps_left = min_u64(code_bytes / 4 * MOST_STEPS_PER_WORD + SPARE_STEPS, 1 << 27);
     return walker;
 }
 
-void walker_free(struct walker **walker)
+void walker_release(struct walker **walker)
 {
-    if (*walker)
-        arena_release(&(*walker)->scratch);
-    free(*walker);
+    if (!*walker)
+        return;
+    pthread_mutex_lock(&idle_lock);
+    (*walker)->next_idle = idle_walkers;
+    idle_walkers = *walker;
+    pthread_mutex_unlock(&idle_lock);
 }
 
 bool walk_returned(const struct walker *walker)

@@ -31,9 +31,9 @@ struct harvest {
 struct walker;
 
 /* `code_bytes`, the size of all that it is meant to walk, bounds the work that it will do. */
-struct walker *walker_new(const struct code_object *object, const struct isa *isa,
-                          uint64_t code_bytes, struct arena *arena);
-void walker_free(struct walker **walker);
+struct walker *walker_acquire(const struct code_object *object, const struct isa *isa,
+                              uint64_t code_bytes, struct arena *arena);
+void walker_release(struct walker **walker);
 
 /* Fills `summary`, and adds to `harvest`. */
 void walk_function(struct walker *walker, const struct function *function, struct summary *summary,

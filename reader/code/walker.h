@@ -1,7 +1,7 @@
 /* What the parts of a walk share. Private to reader/code/. */
 #pragma once
 
-#include "reader/code/state.h"
+#include "reader/code/digest.h"
 #include "reader/code/walk.h"
 #include "reader/code_object.h"
 
@@ -39,7 +39,6 @@ typedef uint64_t target_set;
 struct block {
     uint64_t address;
     struct facts facts; /* on entry */
-    scalar_set written;
     uint32_t visits;
     uint8_t vgpr_msb;
     bool is_queued;
@@ -70,6 +69,7 @@ struct stack_use {
 struct progress {
     struct isa_usage usage;
     struct stack_use stack;
+    scalar_set written;        /* by the instructions so far, which include all that lead here */
     scalar_set link_registers; /* the first of each pair that a call or a return uses */
     unsigned exec_widths;      /* a bit for each width, in registers, of a mask put into EXEC */
     bool names_exec_hi;
@@ -99,6 +99,7 @@ struct walker {
     struct arena *arena;
     struct arena scratch;
     uint64_t steps_left;
+    struct walker *next_idle;
 
     const struct function *function;
     struct progress progress;
@@ -110,35 +111,50 @@ struct walker {
     /* See flow.c. */
     LIST(struct block) blocks;
     index_list queue;
-    LIST(uint32_t *) mark_pages;
+    uint32_t *marks; /* one for each word of the section */
+    size_t mark_count;
     LIST(struct fact) fact_pool;
     uint32_t first_stamp;
     uint32_t block;
 
     /* The instruction in hand. */
     struct isa_decoder decoder;
-    struct isa_instruction instruction;
+    const struct isa_instruction *instruction;
+    const uint8_t *operands_by_role;
     uint64_t address;
-    const struct relocation *relocation; /* of its literal, or NULL */
+    const struct relocation *relocation; /* of its literal or its branch offset, or NULL */
     uint8_t vgpr_msb;                    /* before it */
     struct carry carry;
     struct state state;
+    struct digest_cache digests;
 };
-
-static inline scalar_set scalar_bit(unsigned code)
-{
-    return (scalar_set)1 << code;
-}
 
 static inline const struct isa_operand *operand_of(const struct walker *walker, enum isa_role role)
 {
-    return isa_operand(&walker->instruction, role);
+    unsigned index = walker->operands_by_role[role];
+    return index == NO_OPERAND ? NULL : &walker->instruction->operands[index];
+}
+
+static inline bool op_is_control(enum isa_op op)
+{
+    return op >= ISA_OP_CODE_END && op <= ISA_OP_JUMP;
 }
 
 static inline bool operand_is_scalar(const struct isa_operand *operand)
 {
     return operand && operand->bank >= ISA_BANK_SGPR && operand->bank != ISA_BANK_CONSTANT &&
            operand->first + operand->count <= ISA_SCALAR_CODES;
+}
+
+enum { NO_HOLDER = 0xffff };
+
+static inline unsigned holder_of(const struct isa_operand *operand)
+{
+    if (operand->bank == ISA_BANK_VGPR)
+        return FIRST_VGPR + operand->first;
+    if (operand->bank == ISA_BANK_AGPR)
+        return FIRST_AGPR + operand->first;
+    return operand_is_scalar(operand) ? operand->first : NO_HOLDER;
 }
 
 /* flow.c: blocks, and the order of their visits. */

@@ -92,6 +92,11 @@ def pairs(function, record, names):
     }
 
 
+def is_unsound(column, shown, stated):
+    """An exact frame must be equal. Too many address-taken functions only widen upper bounds."""
+    return column == "frame" or (shown < stated if column == "taken" else not shown <= stated)
+
+
 def compare(title, path, records, names):
     """Prints a row of the table, and returns its faults."""
     report = report_on(path, "--evidence=code", "--print-amd-callgraph")
@@ -109,9 +114,9 @@ def compare(title, path, records, names):
             agreed[column] += shown == stated
             if shown is None or shown == stated:
                 continue
-            text = (f"{name} calls {shown - stated or ''} and not {stated - shown or ''}"
+            text = (f"{name}: calls {shown - stated or '{}'} too, and not {stated - shown or '{}'}"
                     if column == "calls" else f"{name}: {column} is {shown}, not {stated}")
-            if column == "frame" or not shown <= stated:
+            if is_unsound(column, shown, stated):
                 faults.append(text)
             elif arguments.verbose and column != "vcc":
                 print(" ", text)

@@ -1,0 +1,77 @@
+#include "reader/code/digest.h"
+
+#include "reader/code/walker.h"
+
+/* A move to or from one lane meets only the facts about that lane. Returns it, or -1. */
+static int constant_lane(const struct isa_instruction *instruction)
+{
+    if (instruction->op != ISA_OP_V_WRITELANE && instruction->op != ISA_OP_V_READLANE)
+        return -1;
+    const struct isa_operand *lane = isa_operand(instruction, ISA_ROLE_SRC1);
+    return lane && lane->bank == ISA_BANK_CONSTANT ? (int)(lane->value & (LANE_COUNT - 1)) : -1;
+}
+
+static void digest_operands(struct digest *digest, struct decoded *decoded)
+{
+    const struct isa_instruction *instruction = &decoded->instruction;
+    enum isa_op op = instruction->op;
+    int lane = constant_lane(instruction);
+    bool makes_constant = op == ISA_OP_S_MOV || op == ISA_OP_S_ADD || op == ISA_OP_S_SUB;
+    bool matters =
+        op_is_control(op) || (instruction->traits & (ISA_TRAIT_SCRATCH | ISA_TRAIT_BUFFER));
+    memset(decoded->by_role, NO_OPERAND, sizeof decoded->by_role);
+    for (uint8_t i = instruction->operand_count; i-- > 0;) {
+        const struct isa_operand *operand = &instruction->operands[i];
+        unsigned holder = holder_of(operand);
+        decoded->by_role[operand->role] = i;
+        if (holder == NO_HOLDER)
+            continue;
+        makes_constant &= !(operand->access & ISA_READ);
+        if (holder < FIRST_VGPR || lane < 0)
+            register_filter_add(&digest->named, holder, operand->count);
+        if (holder >= FIRST_VGPR)
+            continue;
+        matters |= operand->bank == ISA_BANK_EXEC || (lane >= 0 && holder == GCC_LINK_REGISTER);
+        if (operand->access & ISA_WRITE)
+            digest->written |= (scalar_bit(operand->count) - 1) << holder;
+    }
+    digest->named.lanes = lane < 0 ? 0 : 1ULL << lane;
+    digest->named.scalars |= matters || makes_constant ? FILTER_ALWAYS : 0;
+}
+
+void digest_prefetch(const struct digest_cache *cache, uint32_t decoder, struct bytes code)
+{
+    for (size_t offset = 0; offset + 8 <= code.size; offset += 4) {
+        size_t index = cache->by_hash[digest_hash(load_le(code.data + offset, 8), decoder)];
+        __builtin_prefetch(&cache->digests[index]);
+        __builtin_prefetch(&cache->decoded[index]);
+    }
+}
+
+const struct digest *digest_find(struct digest_cache *cache, struct isa_decoder *decoder,
+                                 struct bytes code)
+{
+    /* The mode that selects high VGPRs changes what the same bytes name. */
+    uint32_t id = code.size >= 8 && !decoder->vgpr_msb ? digest_decoder_id(decoder) : 0;
+    uint64_t bytes = id ? load_le(code.data, 8) : 0;
+    const struct digest *held = id ? digest_recall(cache, id, bytes) : NULL;
+    if (held)
+        return held;
+
+    /* A full cache starts over. What the hash table still points to is checked like all else. */
+    size_t index = cache->count % (MOST_DIGESTS - 1) + 1;
+    struct digest *digest = &cache->digests[index];
+    const struct isa_instruction *instruction = &cache->decoded[index].instruction;
+    *digest = (struct digest){.bytes = bytes};
+    if (!isa_decode(decoder, code.data, code.size, &cache->decoded[index].instruction))
+        return NULL;
+    digest->length = instruction->length;
+    isa_usage_add(&digest->usage, instruction);
+    digest_operands(digest, &cache->decoded[index]);
+    if (id && digest->length <= 8 && !(instruction->traits & ISA_TRAIT_VGPR_MSB)) {
+        digest->decoder = id;
+        cache->by_hash[digest_hash(bytes, id)] = (uint16_t)index;
+        cache->count++;
+    }
+    return digest;
+}

@@ -1,0 +1,79 @@
+/*
+ * Decoded instructions, remembered by their bytes.
+ *
+ * Code repeats itself, and most instructions touch nothing that a walk tracks. A digest says so
+ * without a look at the operands, and spares the decoder when the same bytes come again.
+ */
+#pragma once
+
+#include "reader/code/state.h"
+#include "reader/isa/scan.h"
+
+enum {
+    CACHE_LINE_BYTES = 64,
+    DIGEST_HASH_BITS = 16,
+    MOST_DIGESTS = 1 << 14,
+    ROLE_COUNT = ISA_ROLE_OTHER + 1,
+    NO_OPERAND = ISA_MAX_OPERANDS,
+};
+
+struct digest {
+    _Alignas(CACHE_LINE_BYTES) scalar_set written;
+    struct register_filter named; /* with FILTER_ALWAYS if it matters whatever they hold */
+    uint64_t bytes;
+    uint32_t decoder; /* see digest_decoder_id(); 0 when it must not be reused */
+    struct isa_usage usage;
+    uint8_t length;
+};
+
+struct decoded {
+    _Alignas(CACHE_LINE_BYTES)
+        uint8_t by_role[ROLE_COUNT]; /* the index of the first such operand, or NO_OPERAND */
+    struct isa_instruction instruction;
+};
+
+/* A zeroed cache is empty. Digest 0 is never used, and `decoded` runs parallel to `digests`. */
+struct digest_cache {
+    size_t count;
+    uint16_t by_hash[1 << DIGEST_HASH_BITS];
+    struct digest digests[MOST_DIGESTS];
+    struct decoded decoded[MOST_DIGESTS];
+};
+
+/* Instruction sets lie in one program, so the low bits of their addresses tell them apart. */
+static inline uint32_t digest_decoder_id(const struct isa_decoder *decoder)
+{
+    return (uint32_t)(uintptr_t)decoder->isa | (1U + decoder->wave64);
+}
+
+static inline size_t digest_hash(uint64_t bytes, uint32_t decoder)
+{
+    /* Only the encodings that start with two set bits always have a second word. */
+    uint64_t second_word = (uint64_t)((uint32_t)bytes >> 30 == 3) * (bytes >> 32 << 32);
+    return (((uint32_t)bytes ^ decoder) | second_word) * 0x9e3779b97f4a7c15 >>
+           (64 - DIGEST_HASH_BITS);
+}
+
+/* The digest of the instruction that starts with these eight bytes, or NULL if none is held. */
+static inline const struct digest *digest_recall(const struct digest_cache *cache, uint32_t decoder,
+                                                 uint64_t bytes)
+{
+    const struct digest *digest = &cache->digests[cache->by_hash[digest_hash(bytes, decoder)]];
+    bool is_held =
+        digest->decoder == decoder && (digest->bytes ^ bytes) << (64 - 8 * digest->length) == 0;
+    return is_held ? digest : NULL;
+}
+
+/* Look-ups wait for each other, as each gives the next one's place. These need not. */
+void digest_prefetch(const struct digest_cache *cache, uint32_t decoder, struct bytes code);
+
+/* The digest of the instruction that starts `code`; NULL if that is unknown or cut short. */
+const struct digest *digest_find(struct digest_cache *cache, struct isa_decoder *decoder,
+                                 struct bytes code);
+
+/* Valid, like the digest, until the next digest_find(). */
+static inline const struct decoded *digest_decoded(const struct digest_cache *cache,
+                                                   const struct digest *digest)
+{
+    return &cache->decoded[digest - cache->digests];
+}
