@@ -61,8 +61,8 @@ bool section_is_near(const struct section *section)
 
 void layout_add_name(string_list *names, const char *name, struct arena *arena)
 {
-    FOR_EACH (known, *names)
-        if (strcmp(*known, name) == 0)
+    for (size_t i = 0; i < names->count; i++)
+        if (strcmp(names->items[i], name) == 0)
             return;
     *LIST_PUSH(arena, *names) = name;
 }

@@ -128,6 +128,8 @@ static int compare_modules(const void *left, const void *right)
 /* With -fgpu-rdc, the wrappers of all source files lead to one bundle. */
 static void merge_modules(struct host_facts *facts)
 {
+    if (!facts->modules.items)
+        return;
     LIST_SORT(facts->modules, compare_modules);
     size_t kept = 0;
     for (size_t i = 0; i < facts->modules.count; i++) {
