@@ -128,18 +128,15 @@ static int compare_modules(const void *left, const void *right)
 /* With -fgpu-rdc, the wrappers of all source files lead to one bundle. */
 static void merge_modules(struct host_facts *facts)
 {
-    if (!facts->modules.items)
-        return;
     LIST_SORT(facts->modules, compare_modules);
-    size_t kept = 0;
-    for (size_t i = 0; i < facts->modules.count; i++) {
+    size_t kept = min_u64(facts->modules.count, 1);
+    for (size_t i = 1; i < facts->modules.count; i++) {
         const struct module *module = &facts->modules.items[i];
-        struct module *last = kept ? &facts->modules.items[kept - 1] : NULL;
-        if (!last || last->start != module->start) {
+        struct module *last = &facts->modules.items[kept - 1];
+        if (last->start != module->start)
             facts->modules.items[kept++] = *module;
-        } else if (!last->is_openmp && !module->is_openmp) {
+        else if (!last->is_openmp && !module->is_openmp)
             registrations_append(&last->registrations, module->registrations, &facts->arena);
-        }
     }
     facts->modules.count = kept;
 }

@@ -21,6 +21,14 @@
 # RUN: %{host} --defsym LOOP=1 -o loop.o
 # RUN: %fires not-analysed:warning loop.o
 
+# The code may have moved to a kpack archive, where the wrapper's index picks the bundle.
+# DEFINE: %{pack} = %python %S/../containers/Inputs/pack.py
+# RUN: %{pack} kpack code.kpack none demo#3=gfx90a=device.co
+# RUN: %{pack} kpack-ref reference demo code.kpack
+# RUN: %{host} --defsym KPACK=1 -o moved.o
+# RUN: %link -Bsymbolic moved.o -o moved.so
+# RUN: %fires host-kernel-missing moved.so | FileCheck %s
+
 .text
 construct:
     mov handle(%rip), %rdi
@@ -52,14 +60,20 @@ construct:
 present: .asciz "present"
 absent: .asciz "absent"
 
+.section .hipFatBinSegment, "aw"
+.p2align 3
+.ifdef KPACK
+wrapper: .long 0x4b504948, 1
+    .quad reference, 3
+.section .rocm_kpack_ref, "a"
+reference: .incbin "reference"
+.else
+wrapper: .long 0x48495046, 1
+    .quad bundle, 0
 .section .hip_fatbin, "a"
 .p2align 12
 bundle: .incbin "device.hipfb"
-
-.section .hipFatBinSegment, "aw"
-.p2align 3
-wrapper: .long 0x48495046, 1
-    .quad bundle, 0
+.endif
 
 .section .init_array, "aw"
     .quad construct
