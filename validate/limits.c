@@ -36,9 +36,8 @@ static struct excess find_excess(const struct hardware *hardware, const struct f
 
 static const char *describe_excess(struct check *check, struct excess excess)
 {
-    return check_text(check, "%s, but %s allows %" PRIu64,
-                      check_amount(check, excess.asked, excess.resource),
-                      check->unit->target.processor->name, excess.most);
+    return check_text(check, "%s, but the processor allows %" PRIu64,
+                      check_amount(check, excess.asked, excess.resource), excess.most);
 }
 
 /* Where the grant is to be raised later, no other rule sees that it cannot be raised so far. */
@@ -78,9 +77,9 @@ static void workgroup_not_resident(struct check *check, const struct unit_kernel
     bool is_required = input.least_workgroup != 0;
     struct finding *finding = check_report_kernel(
         check, RULE_WORKGROUP_NOT_RESIDENT, own,
-        "%s work-groups of %s%" PRIu64 " work-items, but with %s only %u can launch on %s",
+        "%s work-groups of %s%" PRIu64 " work-items, but with %s only %u can launch",
         is_required ? "requires" : "declares", is_required ? "" : "up to ", input.most_workgroup,
-        check_amount(check, vgprs, RESOURCE_VGPR), largest, check->unit->target.processor->name);
+        check_amount(check, vgprs, RESOURCE_VGPR), largest);
     finding->severity = is_required ? SEVERITY_ERROR : SEVERITY_WARNING;
     finding->fix =
         check_text(check, "bound the work-group to %u work-items, or use at most %u VGPRs", largest,
@@ -108,8 +107,9 @@ void validate_limits(struct check *check, const struct unit_kernel *kernel)
                                  kernel_required_workgroup(own));
     if (workgroup > LARGEST_WORKGROUP)
         check_report_kernel(check, RULE_LIMIT_EXCEEDED, own,
-                            "asks for work-groups of %" PRIu64 " work-items, but %s allows %d",
-                            workgroup, check->unit->target.processor->name, LARGEST_WORKGROUP);
+                            "asks for work-groups of %" PRIu64
+                            " work-items, but the processor allows %d",
+                            workgroup, LARGEST_WORKGROUP);
     else
         workgroup_not_resident(check, kernel, hardware);
 }

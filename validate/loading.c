@@ -31,12 +31,16 @@ static void judge_segments(struct check *check, const struct code_object *object
     reject(check, object, "it has no PT_LOAD segment")->fix = "link it with ld.lld -shared";
 }
 
-/* undefined-symbol and relocation-unsupported speak for the other faults. */
+/* An undefined symbol is a matter for undefined-symbol. */
 static const char *judge_relocation(struct check *check, const struct relocation *relocation)
 {
     const struct relocation_type *type = relocation_type_of(relocation->type);
     const struct symbol *symbol = relocation->symbol;
-    if (!type || !symbol || symbol_is_undefined(symbol) || symbol->type == STT_OBJECT ||
+    if (!type)
+        return check_text(check, "has the unknown type %u", relocation->type);
+    if (!type->loader_applies)
+        return check_text(check, "has the type %s, which only a linker applies", type->name);
+    if (!symbol || symbol_is_undefined(symbol) || symbol->type == STT_OBJECT ||
         symbol->type == STT_FUNC || symbol->type == STT_AMDGPU_HSA_KERNEL)
         return NULL;
     if (symbol->type != STT_NOTYPE)

@@ -2,7 +2,7 @@
 # RUN: %assemble --defsym VGPRS=64 %s -o %t.o && %quiet workgroup-not-resident %t.o
 # RUN: %assemble --defsym VGPRS=65 %s -o %t.o
 # RUN: %fires workgroup-not-resident:warning %t.o | FileCheck %s
-# CHECK:      kernel 'draw' declares work-groups of up to 1024 work-items, but with 68 VGPRs only 768 can launch on gfx900
+# CHECK:      kernel 'draw' declares work-groups of up to 1024 work-items, but with 68 VGPRs only 768 can launch on gfx900 [
 # CHECK-NEXT: fix: bound the work-group to 768 work-items, or use at most 64 VGPRs
 
 # If that size is the only one allowed, the kernel can never run.
@@ -19,7 +19,7 @@
 
 # RUN: %assemble --defsym LDS=65536 %s -o %t.o && %quiet limit-exceeded %t.o
 # RUN: %assemble --defsym LDS=65537 %s -o %t.o && %fires limit-exceeded %t.o | FileCheck %s --check-prefix=LDS
-# LDS: error: kernel 'draw' asks for 65537 bytes of LDS, but gfx900 allows 65536
+# LDS: error: kernel 'draw' asks for 65537 bytes of LDS, but the processor allows 65536
 # RUN: %assemble --defsym STACK=131056 %s -o %t.o && %quiet limit-exceeded %t.o
 # RUN: %assemble --defsym STACK=131057 %s -o %t.o && %fires limit-exceeded %t.o
 

@@ -6,6 +6,7 @@
 # CHECK: error: the loader will refuse it: it has no PT_LOAD segment
 # RUN: %damage %t.so %t.bad file+48=0 && %fires load-rejected %t.bad | grep 'names no processor'
 # RUN: %damage %t.so %t.bad file+8=0 file+49=0 file+51=0 && %fires load-rejected %t.bad | grep 'states the version'
+# RUN: %damage %t.so %t.bad .rela.dyn+8=5 && %fires load-rejected %t.bad | grep R_AMDGPU_REL64
 
 # An exported label with no type is looked for elsewhere, though it is defined right here.
 # RUN: %assemble --defsym UNTYPED=1 %s -o %t.o && %link %t.o -o %t.so
