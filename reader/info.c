@@ -104,7 +104,7 @@ static bool read_record(struct reader *reader, struct cursor *c)
 static void report_skipped(const struct reader *reader)
 {
     struct code_object *object = reader->object;
-    if (reader->unknown_count)
+    if (reader->first_unknown)
         code_object_defect(object, DEFECT_SKIPPED,
                            ".amdgpu.info: skipped %zu record%s of unknown kind, the first of "
                            "kind %u at offset %#zx",

@@ -171,15 +171,16 @@ void relocations_in_pairs(struct relocation_walk *walk)
 {
     for (size_t i = 0; i < walk->relocations.count; i++) {
         const struct relocation *half = &walk->relocations.items[i];
-        const struct relocation *next = i + 1 < walk->relocations.count ? half + 1 : NULL;
-        if (next && are_pair(walk, half, next)) {
+        const struct relocation *next = half + 1;
+        bool has_next = i + 1 < walk->relocations.count;
+        if (has_next && are_pair(walk, half, next)) {
             i++;
             continue;
         }
         if (!is_half_of_distance(half) || has_other_half(walk, i))
             continue;
         bool is_low = type_of(half)->part == PART_LOW;
-        if (is_low && next && type_of(next)->part == PART_HIGH && !has_other_half(walk, i + 1))
+        if (is_low && has_next && type_of(next)->part == PART_HIGH && !has_other_half(walk, i + 1))
             report_mismatch(walk, half, &walk->relocations.items[++i]);
         else
             relocation_report(walk, RULE_RELOCATION_UNPAIRED, half,
