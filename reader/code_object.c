@@ -46,10 +46,26 @@ static struct error *open_elf(struct code_object *object)
     return elf_read_symbols(elf);
 }
 
+/* `objcopy --only-keep-debug` keeps the headers of code and data, but not their contents. */
+static bool holds_only_debug_information(const struct elf *elf)
+{
+    bool lacks_code = false;
+    FOR_EACH (section, elf->by_address) {
+        if ((*section)->type == SHT_PROGBITS)
+            return false;
+        lacks_code |= (*section)->type == SHT_NOBITS && ((*section)->flags & SHF_EXECINSTR);
+    }
+    return lacks_code;
+}
+
 void code_object_open(struct code_object *object, const struct image *image)
 {
     *object = (struct code_object){.image = image, .name = image->name};
     judge_readable(object, open_elf(object));
+    if (object->is_readable && holds_only_debug_information(&object->elf)) {
+        code_object_defect(object, DEFECT_SKIPPED, "it holds debug information, and no code");
+        object->is_readable = false;
+    }
 }
 
 /* Debug information holds most relocations, and is read only when a location is printed. */
