@@ -61,6 +61,9 @@ static bool is_missing(const struct unit *unit, const struct member *member,
 {
     if (link_definition_of(member, symbol).symbol)
         return false;
+    /* Outside HSA, the graphics driver fills in the scratch descriptor's words. */
+    if (unit->target.os != OS_HSA && strncmp(symbol->name, "SCRATCH_RSRC_DWORD", 18) == 0)
+        return false;
     return unit->kind == UNIT_LINKED ||
            (symbol->binding != STB_WEAK && !is_defined_by_linker(unit, symbol->name));
 }

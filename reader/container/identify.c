@@ -49,7 +49,9 @@ static struct format_found walk_elf(const struct walk *walk, struct bytes bytes)
     }
     struct image *image = walk_add_image(walk, IMAGE_CODE_OBJECT, bytes);
     image->target = target_from_header(&header);
-    image->is_relocatable = header.e_type == ET_REL && bytes.size >= sizeof header;
+    /* Code object V1 is ET_REL too, but has segments and is loaded as it is. */
+    bool is_v1 = header.e_phnum && image->target.code_object_version == 2;
+    image->is_relocatable = header.e_type == ET_REL && bytes.size >= sizeof header && !is_v1;
     return (struct format_found){.name = "code object"};
 }
 
