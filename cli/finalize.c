@@ -1,4 +1,5 @@
 /* `wavecheck finalize`. */
+#include "cli/analysis.h"
 #include "cli/commands.h"
 #include "cli/config.h"
 #include "cli/link_job.h"
@@ -25,6 +26,8 @@ static enum exit_status add_inputs(struct link_job *job, const struct options *o
 {
     if (!options->output || !*options->output)
         return complain(error_new("finalize needs -o DIR, the folder for the patched copies"));
+    if (options->format != &text_format || options->grouping == GROUP_NONE)
+        return complain(error_new("finalize takes neither --format nor --separate"));
     enum exit_status status = EXIT_CLEAN;
     FOR_EACH (path, options->operands)
         if (complain(add_input(job, *path, options->takes_whole_archives)))
@@ -34,12 +37,27 @@ static enum exit_status add_inputs(struct link_job *job, const struct options *o
     return status;
 }
 
+/* Standard output is for the paths alone. */
+static void print_dumps(const struct options *options)
+{
+    struct options as_link = *options;
+    as_link.grouping = GROUP_ALL;
+    struct format dumps_only = {.name = "dumps", .unit = text_format.unit};
+    struct report report = {.format = &dumps_only, .dumps = options->dumps};
+    SCOPED(inputs_release) struct inputs inputs;
+    inputs_open(&inputs, options->operands);
+    analysis_run(&as_link, &inputs, &report, stderr);
+    findings_release(&report.findings);
+}
+
 static enum exit_status write_copies(const struct options *options)
 {
     SCOPED(link_job_release) struct link_job job = {0};
     enum exit_status status = add_inputs(&job, options);
     if (status)
         return status;
+    if (options->dumps)
+        print_dumps(options);
     output_list copies = {0};
     FOR_EACH (input, job.inputs)
         *LIST_PUSH(&job.arena, copies) = link_input_copy(input);

@@ -48,7 +48,19 @@ static struct error *parse_own_options(struct linker *linker)
                : config_open(&linker->config, &linker->given);
 }
 
-/* False if it is not a device object, an archive of them or a script. */
+/* A shared object adds no code to the link, and a call into it is refused as undefined. */
+static bool forget_shared_object(struct link_job *job, struct link_input *input)
+{
+    const struct image *image = link_job_images(job, input).items;
+    if (input->image_count != 1 || image->bytes.data != input->bytes.data ||
+        image->kind != IMAGE_CODE_OBJECT || !link_job_objection(image))
+        return false;
+    job->contents.images.count--;
+    input->image_count = 0;
+    return true;
+}
+
+/* False if it is not device machine code, an archive of that, or a script. */
 static bool add_input(struct link_job *job, const struct linker_input *named)
 {
     struct stat status;
@@ -59,7 +71,9 @@ static bool add_input(struct link_job *job, const struct linker_input *named)
         error_free(err);
         return false;
     }
-    const struct link_input *input = &job->inputs.items[job->inputs.count - 1];
+    struct link_input *input = &job->inputs.items[job->inputs.count - 1];
+    if (forget_shared_object(job, input))
+        return true;
     image_list images = link_job_images(job, input);
     FOR_EACH (image, images) {
         if (link_job_objection(image))

@@ -26,6 +26,8 @@
 # RUN:   jq -r '.units[0].patches[] | [.object, .in, .field, .old, .new, .reason] | join(" ")' | \
 # RUN:   FileCheck %s --check-prefix=DUMP
 # RUN: wavecheck --print-amd-patches a/b/draw.o a/b/shade.o | FileCheck %s --check-prefix=NONE
+# RUN: wavecheck finalize --print-amd-patches -o a/b draw.o shade.o 2>&1 >paths | grep vgpr_blocks
+# RUN: count 2 < paths
 # DUMP: draw.o descriptor vgpr_blocks 1 15 64 VGPRs, for the chain to shade
 # DUMP: draw.o descriptor private_segment_fixed_size 16 2416 2416 bytes of stack
 # DUMP: draw.o descriptor uses_dynamic_stack 1 0 the stack is bounded
