@@ -131,6 +131,31 @@ static bool refuse_missing_scratch(const struct subject *subject)
                   "set .amdhsa_user_sgpr_private_segment_buffer, and pass it on in s[0:3]");
 }
 
+/*
+ * Without object linking, a kernel's own LDS starts at 0 and has no symbol. Had the kernel been
+ * finalized with the placed variables, they would lie above that, and its grant end with them.
+ */
+static bool refuse_stale_layout(const struct subject *subject, const struct survey *survey)
+{
+    struct check *check = subject->check;
+    const struct unit_kernel *kernel = subject->kernel;
+    const struct lds_variable *lowest = survey->lowest_placed[kernel - check->unit->kernels.items];
+    uint64_t granted = kernel->kernel->grant.figures.lds_bytes;
+    if (!lowest || lowest->value >= granted || kernel->member->object->info.count)
+        return false;
+    const struct path *chain = kernel->needs.of[RESOURCE_LDS].chain[AT_MOST];
+    bool starts_above_own = lowest->value > 0 || !(subject->facts & FACT_FIXED_LDS);
+    if (starts_above_own && granted == path_total(chain))
+        return false;
+    struct finding *finding = check_report_kernel(
+        check, RULE_LDS_OVERLAP, kernel->kernel,
+        "has %" PRIu64 " bytes of LDS of its own, but another link fixed '%s' at %#" PRIx64,
+        granted, check_name(check, lowest->definition.symbol->name), lowest->value);
+    finding->fix = "finalize the compiler's own objects, all in one step";
+    check_show_chain(check, finding, chain, NO_RESOURCE);
+    return true;
+}
+
 static bool refuse_above(const struct subject *subject, enum resource resource, uint64_t limit)
 {
     struct check *check = subject->check;
@@ -147,17 +172,6 @@ static bool refuse_above(const struct subject *subject, enum resource resource, 
     return true;
 }
 
-static bool refuse_barriers(const struct subject *subject)
-{
-    if (subject->demand->named_barriers <= MOST_BARRIERS)
-        return false;
-    check_report_kernel(subject->check, RULE_LIMIT_EXCEEDED, subject->kernel->kernel,
-                        "would need %" PRIu64 " named barriers, past the limit of %d",
-                        subject->demand->named_barriers, MOST_BARRIERS)
-        ->fix = "use fewer named barriers, or split the kernel";
-    return true;
-}
-
 static bool refuse_past_limits(const struct subject *subject)
 {
     enum { HIGHEST_ACCUM_OFFSET = 256, MOST_RESERVED_SGPRS = 6 };
@@ -169,8 +183,7 @@ static bool refuse_past_limits(const struct subject *subject)
            refuse_above(subject, RESOURCE_STACK,
                         hardware->most_scratch_bytes_per_wave /
                             subject->kernel->kernel->grant.wave_size) ||
-           refuse_above(subject, RESOURCE_LDS, hardware->most_lds_bytes) ||
-           refuse_barriers(subject);
+           refuse_above(subject, RESOURCE_LDS, hardware->most_lds_bytes);
 }
 
 bool demand_is_refused(struct check *check, const struct survey *survey,
@@ -180,5 +193,5 @@ bool demand_is_refused(struct check *check, const struct survey *survey,
                               survey_uncounted(survey, kernel)};
     return refuse_open_graph(&subject) || refuse_open_registers(&subject) ||
            refuse_open_stack(&subject) || refuse_missing_scratch(&subject) ||
-           refuse_past_limits(&subject);
+           refuse_stale_layout(&subject, survey) || refuse_past_limits(&subject);
 }

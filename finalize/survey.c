@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "callgraph/call_graph.h"
+#include "callgraph/lds.h"
 
 static uint32_t bits_of(const struct summary *summary)
 {
@@ -64,9 +65,28 @@ static void cover_taken(struct survey *survey, const struct unit *unit, struct a
     }
 }
 
+static void find_lowest_placed(struct survey *survey, const struct lds_layout *layout)
+{
+    FOR_EACH (variable, layout->variables) {
+        if (!variable->is_placed || variable->kind != LDS_STATIC)
+            continue;
+        SCOPED(arena_release) struct arena scratch = {0};
+        index_list kernels =
+            root_set_members(&scratch, &variable->kernels, variable->kernels.count);
+        FOR_EACH (kernel, kernels) {
+            const struct lds_variable **lowest = &survey->lowest_placed[*kernel];
+            if (!*lowest || variable->value < (*lowest)->value)
+                *lowest = variable;
+        }
+    }
+}
+
 struct survey survey_make(const struct unit *unit, struct arena *arena)
 {
-    struct survey survey = {0};
+    struct survey survey = {.lowest_placed =
+                                arena_alloc(arena, unit->kernels.count, sizeof(void *))};
+    if (unit->lds)
+        find_lowest_placed(&survey, unit->lds);
     if (!unit->calls)
         return survey;
     uint32_t facts = 0;

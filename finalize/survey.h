@@ -29,6 +29,8 @@ enum uncounted {
 struct survey {
     uint32_t *uncounted; /* by node; NULL when nothing calls */
     path_table heaviest; /* of the possible graph; NULL when no kernel reaches recursion */
+    /* By kernel: of the LDS variables that it reaches and that have an address, the lowest. */
+    const struct lds_variable **lowest_placed;
 
     /* The most that the address-taken functions and their callees use. */
     struct claim taken_registers[RESOURCE_COUNT];

@@ -17,6 +17,18 @@
 # DUMP-NEXT: old: 16
 # DUMP-NEXT: new: 32
 
+# The copies may be finalized again. A library that was finalized alone has its array at 0.
+# RUN: wavecheck finalize -o once kernel.o leaf.o && wavecheck finalize -o twice once/*.o
+# RUN: diff -r once twice
+# RUN: wavecheck finalize -o alone leaf.o
+# RUN: %fires lds-overlap finalize -o out kernel.o alone/leaf.o | FileCheck %s --check-prefix=STALE
+# STALE: has 20 bytes of LDS of its own, but another link fixed 'tile' at 0
+
+# An alignment that is no power of 2 must not vanish behind the address.
+# RUN: %damage leaf.o damaged.o .symtab+32=12
+# RUN: llvm-readelf -s damaged.o | grep '0c .* tile'
+# RUN: %fires malformed-lds-symbol finalize -o out kernel.o damaged.o
+
 # RUN: %assemble --defsym SIZE=65504 --defsym ALIGN=16 leaf.s -o leaf.o
 # RUN: %quiet limit-exceeded finalize -o good kernel.o leaf.o
 # RUN: %assemble --defsym SIZE=65505 --defsym ALIGN=16 leaf.s -o leaf.o
