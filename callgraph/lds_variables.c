@@ -49,7 +49,15 @@ static void add_variable(struct unit *unit, struct definition definition)
     *slot = (uint32_t)unit->lds->variables.count;
 }
 
-/* Only a USE record tells a variable that was made absolute from any other constant. */
+/* The form that finalizing gives a variable. No compiler gives it to a constant. */
+static bool is_finalized(const struct member *member, const struct symbol *symbol)
+{
+    return symbol->shndx == SHN_ABS && symbol->type == STT_OBJECT &&
+           symbol->visibility == STV_HIDDEN && symbol->binding != STB_GLOBAL &&
+           elf_is_relocatable(&member->object->elf);
+}
+
+/* Otherwise only a USE record tells a variable that was made absolute from any other constant. */
 static void add_placed_variables(struct unit *unit, const struct member *member)
 {
     FOR_EACH (record, member->object->info) {
@@ -66,7 +74,8 @@ static void find_variables(struct unit *unit)
 {
     FOR_EACH (member, unit->members) {
         FOR_EACH (symbol, member->object->elf.symbols)
-            if (symbol->shndx == SHN_AMDGPU_LDS && link_keeps_symbol(member, symbol))
+            if ((symbol->shndx == SHN_AMDGPU_LDS || is_finalized(member, symbol)) &&
+                link_keeps_symbol(member, symbol))
                 add_variable(unit, (struct definition){member, symbol});
         add_placed_variables(unit, member);
     }

@@ -25,7 +25,7 @@
 # STALE: has 20 bytes of LDS of its own, but another link fixed 'tile' at 0
 
 # An alignment that is no power of 2 must not vanish behind the address.
-# RUN: %damage leaf.o damaged.o .symtab+32=12
+# RUN: %damage leaf.o damaged.o .symtab+248=12
 # RUN: llvm-readelf -s damaged.o | grep '0c .* tile'
 # RUN: %fires malformed-lds-symbol finalize -o out kernel.o damaged.o
 
