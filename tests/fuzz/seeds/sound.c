@@ -1,0 +1,4 @@
+__attribute__((amdgpu_kernel)) void fill(int *out)
+{
+    *out = 1;
+}

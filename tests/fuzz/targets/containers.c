@@ -1,0 +1,21 @@
+/* Archives, bundles and host files, down to the images in them, and what the hosts register. */
+#include "reader/container/contents.h"
+#include "reader/host/host.h"
+#include "tests/fuzz/harness.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    harness_set_input((struct bytes){data, size});
+    SCOPED(contents_release) struct contents contents = {0};
+    const char *instead = NULL;
+    bool is_host = false;
+    error_free(contents_add_file(&contents, INPUT, false, &instead, &is_host));
+    hosts_read(contents.hosts, &(struct host_options){.wants_layout = true});
+    hosts_release(contents.hosts);
+
+    SCOPED(contents_release) struct contents opened = {0};
+    FOR_EACH (image, contents.images)
+        if (image->kind == IMAGE_DEFERRED)
+            contents_open_deferred(&opened, image);
+    return 0;
+}
