@@ -2,23 +2,23 @@
 #include "reader/code/walker.h"
 #include "reader/relocation_types.h"
 
-static unsigned bucket_of(struct reference reference)
+static unsigned bucket_of(uint64_t origin)
 {
-    return (unsigned)((reference.address ^ (uintptr_t)reference.symbol) * 0x9e3779b97f4a7c15 >> 56);
+    return origin / 4 % TARGET_BUCKETS;
 }
 
 /* The set of this one target, or 0 when the function has too many. */
 static target_set intern(struct walker *walker, struct reference reference, bool is_got_slot)
 {
     struct computed *targets = walker->targets.items;
-    unsigned bucket = bucket_of(reference);
+    unsigned bucket = bucket_of(walker->address);
     /* A bucket may be left over from an earlier walk. */
     uint16_t head = walker->buckets[bucket];
-    if (head > walker->targets.count || (head && bucket_of(targets[head - 1].reference) != bucket))
+    if (head > walker->targets.count || (head && bucket_of(targets[head - 1].origin) != bucket))
         head = 0;
     for (uint16_t number = head; number; number = targets[number - 1].next) {
         const struct computed *target = &targets[number - 1];
-        if (target->reference.address == reference.address &&
+        if (target->origin == walker->address && target->reference.address == reference.address &&
             target->reference.symbol == reference.symbol && target->is_got_slot == is_got_slot)
             return number;
     }
@@ -26,8 +26,10 @@ static target_set intern(struct walker *walker, struct reference reference, bool
         walker->steps_left = 0;
         return 0;
     }
-    *LIST_PUSH(&walker->scratch, walker->targets) =
-        (struct computed){.reference = reference, .next = head, .is_got_slot = is_got_slot};
+    *LIST_PUSH(&walker->scratch, walker->targets) = (struct computed){.reference = reference,
+                                                                      .origin = walker->address,
+                                                                      .next = head,
+                                                                      .is_got_slot = is_got_slot};
     return walker->buckets[bucket] = (uint16_t)walker->targets.count;
 }
 
@@ -45,7 +47,7 @@ static struct computed *only_target(struct walker *walker, target_set targets)
 static void complete(struct walker *walker, target_set targets, bool is_literal)
 {
     FOR_EACH_TARGET (target, walker, targets) {
-        target->site = target->site ? target->site : walker->address;
+        target->is_complete = true;
         target->is_literal |= is_literal;
     }
 }
@@ -148,7 +150,7 @@ bool address_add(struct walker *walker)
     if (!addend || only_target(walker, base)->is_got_slot)
         return false;
     struct computed from = *only_target(walker, base);
-    bool is_literal = addend->bank == ISA_BANK_CONSTANT && !walker->relocation && !from.site;
+    bool is_literal = addend->bank == ISA_BANK_CONSTANT && !walker->relocation && !from.is_complete;
     target_set sum = 0;
     uint64_t offset = 0;
     if (addend->bank == ISA_BANK_CONSTANT && walker->relocation) {
@@ -180,8 +182,11 @@ bool address_add_carry(struct walker *walker)
     const struct isa_operand *addend = find_addend(walker, VALUE_HIGH, &base);
     if (!addend || base != carry.base)
         return false;
-    if (!carry.is_final && addend->bank == ISA_BANK_CONSTANT)
-        carry.sum = offset_target(walker, base, (uint64_t)addend->value << 32 | carry.addend);
+    uint64_t offset = (uint64_t)addend->value << 32 | carry.addend;
+    /* The low half took its addend as signed, which is right within 2 GiB. */
+    if (!carry.is_final && addend->bank == ISA_BANK_CONSTANT &&
+        offset != (uint64_t)(int32_t)carry.addend)
+        carry.sum = offset_target(walker, base, offset);
     complete(walker, carry.sum, !carry.is_final);
     execute_write(walker, operand_of(walker, ISA_ROLE_DST)->first, half_of(VALUE_HIGH, carry.sum));
     return true;
@@ -262,7 +267,15 @@ static void lose(struct walker *walker, struct value value)
         target->is_lost = true;
 }
 
-struct value value_join(struct walker *walker, struct value a, struct value b)
+static bool is_leftover(struct walker *walker, struct value value)
+{
+    FOR_EACH_TARGET (target, walker, value_is_address(value) ? value.number : 0)
+        if (!target->was_called)
+            return false;
+    return value.kind != VALUE_LOST;
+}
+
+struct value value_join(struct walker *walker, struct value a, struct value b, bool is_volatile)
 {
     if (a.kind == b.kind && a.number == b.number)
         return a;
@@ -273,6 +286,8 @@ struct value value_join(struct walker *walker, struct value a, struct value b)
         both = set_insert(both, (uint16_t)rest);
     if (both)
         return (struct value){a.kind, both};
+    if (is_volatile && is_leftover(walker, a) && is_leftover(walker, b))
+        return (struct value){0};
     /* Most such registers are dead. If this one is read, all that went into it escapes. */
     lose(walker, a);
     lose(walker, b);

@@ -18,6 +18,11 @@ static struct transfer *add_transfer(struct walker *walker, struct reference cal
     return transfer;
 }
 
+static target_set set_of(const struct walker *walker, const struct computed *target)
+{
+    return (target_set)(target - walker->targets.items) + 1;
+}
+
 static bool starts_function(const struct walker *walker, uint64_t address)
 {
     const struct function *function = function_at(walker->object, address);
@@ -63,20 +68,33 @@ static bool is_dead_end(struct walker *walker, struct reference to, bool is_far)
     return !walker->relocation && !goes_to_next;
 }
 
-static void leave(struct walker *walker, struct reference to)
+static struct transfer *leave(struct walker *walker, struct reference to)
 {
-    add_transfer(walker, to, frame_is_released(walker));
     walker->progress.has_returned = true;
+    return add_transfer(walker, to, frame_is_released(walker));
 }
 
-static void jump(struct walker *walker, struct reference to, bool is_far)
+/* Returns the tail call that it makes, or NULL if it stays in the function. */
+static struct transfer *jump(struct walker *walker, struct reference to, bool is_far)
 {
     if (is_dead_end(walker, to, is_far))
-        return;
-    if (stays_in_function(walker, to, is_far))
-        flow_branch(walker, to.address);
-    else
-        leave(walker, to);
+        return NULL;
+    if (!stays_in_function(walker, to, is_far))
+        return leave(walker, to);
+    flow_branch(walker, to.address);
+    return NULL;
+}
+
+static void jump_through(struct walker *walker, target_set targets)
+{
+    FOR_EACH_TARGET (target, walker, targets) {
+        struct transfer *tail_call = jump(walker, target->reference, true);
+        target->was_called = true;
+        if (tail_call)
+            tail_call->target = set_of(walker, target);
+        else
+            target->is_consumed = true;
+    }
 }
 
 void control_fall_into(struct walker *walker, uint64_t address)
@@ -99,14 +117,12 @@ static struct reference branch_target(const struct walker *walker)
 }
 
 /* The functions or labels that the operand is pinned to, or 0. */
-static target_set consume_targets(struct walker *walker, const struct isa_operand *operand)
+static target_set pinned_targets(struct walker *walker, const struct isa_operand *operand)
 {
     target_set targets = address_in(walker, operand);
     FOR_EACH_TARGET (target, walker, targets)
         if (target->is_got_slot)
             return 0;
-    FOR_EACH_TARGET (target, walker, targets)
-        target->is_consumed = true;
     return targets;
 }
 
@@ -140,9 +156,11 @@ static void return_from_call(struct walker *walker)
 static void swap_pc(struct walker *walker)
 {
     const struct isa_operand *source = operand_of(walker, ISA_ROLE_SRC0);
-    target_set callees = consume_targets(walker, source);
-    FOR_EACH_TARGET (callee, walker, callees)
-        add_transfer(walker, callee->reference, false);
+    target_set callees = pinned_targets(walker, source);
+    FOR_EACH_TARGET (callee, walker, callees) {
+        callee->was_called = true;
+        add_transfer(walker, callee->reference, false)->target = set_of(walker, callee);
+    }
     if (!callees)
         add_indirect(walker, source, false);
     return_from_call(walker);
@@ -165,9 +183,8 @@ static void set_pc(struct walker *walker)
 {
     struct progress *progress = &walker->progress;
     const struct isa_operand *source = operand_of(walker, ISA_ROLE_SRC0);
-    target_set targets = consume_targets(walker, source);
-    FOR_EACH_TARGET (target, walker, targets)
-        jump(walker, target->reference, true);
+    target_set targets = pinned_targets(walker, source);
+    jump_through(walker, targets);
     if (targets)
         return;
     if (operand_value(walker, source, 0).kind == VALUE_NEARBY) {
@@ -190,10 +207,7 @@ static void add_pc(struct walker *walker)
     if (walker->relocation) {
         struct value low =
             address_of_relocation(walker, walker->address + walker->instruction->length);
-        FOR_EACH_TARGET (target, walker, low.number) {
-            target->is_consumed = true;
-            jump(walker, target->reference, true);
-        }
+        jump_through(walker, low.number);
     } else if (operand_of(walker, ISA_ROLE_SRC0)->bank == ISA_BANK_CONSTANT) {
         jump(walker, branch_target(walker), false);
     } else {

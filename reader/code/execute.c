@@ -113,7 +113,7 @@ static void move(struct walker *walker, const struct isa_operand *result)
         if (walker->instruction->op == ISA_OP_S_CSELECT)
             words[word] =
                 value_join(walker, words[word],
-                           operand_value(walker, operand_of(walker, ISA_ROLE_SRC1), word));
+                           operand_value(walker, operand_of(walker, ISA_ROLE_SRC1), word), false);
     }
     for (unsigned word = 0; word < result->count; word++)
         execute_write(walker, result->first + word, words[word]);

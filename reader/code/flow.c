@@ -157,7 +157,8 @@ static bool join_into(struct walker *walker, struct block *block)
     while (held.count || added.count) {
         uint32_t location = (uint32_t)min_u64(next_location(held), next_location(added));
         struct value before = take_fact(&held, location);
-        struct value after = value_join(walker, before, take_fact(&added, location));
+        struct value after = value_join(walker, before, take_fact(&added, location),
+                                        location >> LANE_BITS < LINK_REGISTER);
         if (joined.count + held.count >= MOST_FACTS) {
             address_escape(walker, after);
             after = (struct value){0};

@@ -170,6 +170,8 @@ static void collect_calls(struct walker *walker, struct summary *summary, struct
                 (struct indirect_call){.site = call->site, .is_tail = call->is_tail};
         } else {
             *LIST_PUSH(walker->arena, summary->calls) = *call;
+            FOR_EACH_TARGET (target, walker, transfer->target)
+                target->is_consumed = true;
             follow_call(walker, call, harvest);
         }
     }
@@ -208,7 +210,7 @@ static void collect_pointer(struct walker *walker, const struct computed *target
     if (target->is_literal && !target->is_consumed &&
         !is_near_sections(elf, target->reference.address))
         add_stray(walker, harvest,
-                  (struct stray){STRAY_POINTER, target->site, target->reference.address});
+                  (struct stray){STRAY_POINTER, target->origin, target->reference.address});
 }
 
 /* An address is taken unless all that the function does with it is to go there. */
@@ -216,8 +218,8 @@ static void collect_pointers(struct walker *walker, struct summary *summary,
                              struct harvest *harvest)
 {
     FOR_EACH (target, walker->targets)
-        if (target->site && (!target->is_consumed || target->has_escaped ||
-                             (target->is_lost && walker->progress.uses_lost_address)))
+        if (target->is_complete && (!target->is_consumed || target->has_escaped ||
+                                    (target->is_lost && walker->progress.uses_lost_address)))
             collect_pointer(walker, target, summary, harvest);
 }
 

@@ -15,14 +15,16 @@ enum {
     STACK_POINTER = 32,
 };
 
-/* An address that the function computes or names. */
+/* An address that one instruction of the function computes or names. */
 struct computed {
     struct reference reference;
-    uint64_t site;    /* the instruction that completes it; 0 for a step on the way */
+    uint64_t origin;
     uint16_t next;    /* in its hash bucket */
     bool is_got_slot; /* not `reference` itself, but the slot that the link will make for it */
+    bool is_complete; /* it is more than a step on the way */
     bool is_literal;  /* it follows from literals alone, so it holds on every path */
-    bool is_consumed; /* a call, a jump or a load from the GOT uses it */
+    bool was_called;  /* on some visit, though a later one may have found other values too */
+    bool is_consumed; /* a direct call, a jump or a load from the GOT uses it */
     bool has_escaped; /* it is used as data */
     bool is_lost;     /* it went into a VALUE_LOST */
 };
@@ -47,6 +49,7 @@ struct block {
 /* A call, or a jump out of the function. Only those of a block's last visit hold. */
 struct transfer {
     struct call call;
+    target_set target; /* the address that it goes through, if any */
     uint32_t block;
     uint32_t visit;
     bool is_indirect;
@@ -203,8 +206,11 @@ bool address_load(struct walker *walker);
 
 void address_escape(struct walker *walker, struct value value);
 
-/* What a location holds when one path brings `a` and another `b`. */
-struct value value_join(struct walker *walker, struct value a, struct value b);
+/*
+ * What a location holds when one path brings `a` and another `b`. `is_volatile`: a call may
+ * clobber it, so the address of an earlier callee is a leftover there.
+ */
+struct value value_join(struct walker *walker, struct value a, struct value b, bool is_volatile);
 
 /* What the GOT slot `slot` holds. False when it is none. */
 bool address_behind_slot(const struct walker *walker, const struct computed *slot,

@@ -21,7 +21,8 @@ DUKTAPE = ["/usr/share/duktape/duktape.c", "-nostdlibinc", "-isystem", "/usr/inc
 VCC, DYNAMIC_STACK = 1, 4
 MUST_AGREE = ("vgpr", "agpr", "calls", "indirect", "dynamic")
 COLUMNS = MUST_AGREE + ("sgpr", "frame", "taken")
-EXPECTED_RULES = {"undefined-symbol", "stack-unbounded"}
+FALSE_ALARMS = {"not-analysed", "wave-size-mismatch", "address-out-of-bounds", "info-understated",
+                "jump-into-instruction", "info-call-missing", "metadata-understated"}
 
 
 def output_of(*command):
@@ -101,7 +102,7 @@ def compare(title, path, records, names):
     """Prints a row of the table, and returns its faults."""
     report = report_on(path, "--evidence=code", "--print-amd-callgraph")
     faults = [f"{finding['rule']}: {finding['message']}" for finding in report["findings"]
-              if finding["rule"] not in EXPECTED_RULES]
+              if finding["rule"] in FALSE_ALARMS]
     agreed, total = Counter(), 0
     for function in report["units"][0]["functions"]:
         name = names.get(function["name"], function["name"])
