@@ -14,6 +14,8 @@ class Family(NamedTuple):
     high_vgprs: bool = False
     setreg_clobbers_msb: bool = False
     table_of: str = ""  # another family, whose table serves this one too
+    # One-word instructions that clang emits, though its own disassembler and assembler refuse them.
+    emitted_only: tuple[tuple[int, str], ...] = ()
 
     @property
     def sgprs(self) -> int:
@@ -45,7 +47,8 @@ FAMILIES = [
            literal64=True, high_vgprs=True, setreg_clobbers_msb=True),
     Family("gfx1251", 12, r"gfx1251", (), (32,), literal64=True, high_vgprs=True,
            table_of="gfx1250"),
-    Family("gfx13", 12, r"gfx131.|gfx13-generic", ("gfx1310",), (32, 64), literal64=True),
+    Family("gfx13", 12, r"gfx131.|gfx13-generic", ("gfx1310",), (32, 64), literal64=True,
+           emitted_only=((0xbfc30000, "s_wait_bvhcnt 0x0"), (0xbfc50000, "s_wait_xcnt 0x0"))),
 ]
 
 # LLVM no longer knows these, but libraries still hold code for them.

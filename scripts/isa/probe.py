@@ -118,6 +118,8 @@ class DisassemblerProber(Prober):
 
     def processor_form(self, by_wave: list[Disassembler], leaf: Leaf, word: int) -> Form | None:
         sample = fill(by_wave[0], leaf, word)
+        if sample is None and (text := dict(self.family.emitted_only).get(word)):
+            sample = Sample(word, 4, text)
         if sample is None:
             return None
         form = form_of(leaf, sample, self.family.waves[0] == 64, self.family.high_vgprs)
