@@ -108,7 +108,7 @@ static bool decode_form(const ZydisDecoder *zydis, struct bytes code, struct x86
         return false;
     *form = (struct x86_form){
         .length = decoded.length,
-        .displacement = {decoded.raw.disp.offset, decoded.raw.disp.size / 8},
+        .displacement = {decoded.raw.disp.offset, decoded.raw.disp.size / 8, false},
         .immediate = {decoded.raw.imm[0].offset, decoded.raw.imm[0].size / 8,
                       decoded.raw.imm[0].is_relative},
     };
