@@ -5,13 +5,13 @@
 
 #include "base/numbers.h"
 #include "reader/dwarf/libdwarf_open.inc"
+#include "reader/dwarf/line_table.h"
 
-/* The addresses that an entry, a compilation unit or a row of a line table covers. */
+/* The addresses that an entry or a compilation unit covers. */
 struct span {
     uint64_t end; /* the sort key */
     uint64_t start;
     void *owner;
-    uint64_t owner_start; /* of a row: where the row that lends it its line starts */
 };
 
 typedef LIST(struct span) span_list;
@@ -23,7 +23,7 @@ struct compilation {
     const char *directory;
     bool has_functions, has_rows, has_files;
     span_list functions;
-    span_list rows;
+    line_row_list rows;
     string_list files; /* by their numbers */
 };
 
@@ -40,7 +40,7 @@ static void add_span(struct debug_info *info, span_list *spans, uint64_t start, 
                      void *owner)
 {
     if (start > 1 && start < end)
-        *LIST_PUSH(info->arena, *spans) = (struct span){end, start, owner, start};
+        *LIST_PUSH(info->arena, *spans) = (struct span){end, start, owner};
 }
 
 static int compare_spans(const void *a, const void *b)
@@ -239,60 +239,24 @@ static span_list functions_of(struct debug_info *info, struct compilation *unit)
     return unit->functions;
 }
 
-static void add_rows(struct debug_info *info, span_list *rows, Dwarf_Line *lines, size_t count)
+static struct bytes line_table_of(struct debug_info *info, const struct compilation *unit)
 {
-    struct span row = {0};
-    bool is_first = true;
-    bool is_discarded = false;
-    for (size_t i = 0; i < count; i++) {
-        Dwarf_Addr address = 0;
-        Dwarf_Unsigned number = 0;
-        Dwarf_Bool is_last = false;
-        dwarf_lineaddr(lines[i], &address, &info->error);
-        dwarf_lineno(lines[i], &number, &info->error);
-        dwarf_lineendsequence(lines[i], &is_last, &info->error);
-        is_discarded = is_first ? address == 0 : is_discarded;
-        row.end = address;
-        if (row.owner && row.start < row.end && !is_discarded)
-            *LIST_PUSH(info->arena, *rows) = row;
-        row.start = address;
-        if (number || is_last)
-            row = (struct span){0, address, is_last ? NULL : lines[i], address};
-        is_first = is_last;
-    }
+    Dwarf_Attribute offset = attribute_of(info, unit->die, DW_AT_stmt_list);
+    FOR_EACH (section, info->sections)
+        if (offset && strcmp(section->name, ".debug_line") == 0)
+            return bytes_from(section->bytes, number_in(info, offset));
+    return (struct bytes){0};
 }
 
-static span_list rows_of(struct debug_info *info, struct compilation *unit)
+static const struct line_row *row_at(struct debug_info *info, struct compilation *unit,
+                                     uint64_t address)
 {
-    Dwarf_Unsigned version = 0;
-    Dwarf_Small tables = 0;
-    Dwarf_Line_Context context = NULL;
-    Dwarf_Line *lines = NULL;
-    Dwarf_Signed count = 0;
-    if (!unit->has_rows &&
-        dwarf_srclines_b(unit->die, &version, &tables, &context, &info->error) == DW_DLV_OK &&
-        dwarf_srclines_from_linecontext(context, &lines, &count, &info->error) == DW_DLV_OK) {
-        LIST_RESERVE(info->arena, unit->rows, (size_t)count);
-        add_rows(info, &unit->rows, lines, (size_t)count);
-        LIST_SORT(unit->rows, compare_spans);
-    }
+    if (!unit->has_rows)
+        unit->rows = line_table_rows(line_table_of(info, unit), info->arena);
     unit->has_rows = true;
-    return unit->rows;
-}
-
-/* libdwarf tells this only with all the rows, which a declaration does not need. */
-static uint64_t line_table_version(struct debug_info *info, const struct compilation *unit)
-{
-    FOR_EACH (section, info->sections) {
-        if (strcmp(section->name, ".debug_line") != 0)
-            continue;
-        struct cursor c = cursor_at(
-            section->bytes, number_in(info, attribute_of(info, unit->die, DW_AT_stmt_list)));
-        if (cursor_le(&c, 4) == UINT32_MAX)
-            cursor_take(&c, 8);
-        return cursor_le(&c, 2);
-    }
-    return 0;
+    size_t i = LIST_LOWER_BOUND(unit->rows, end, add_saturating(address, 1));
+    return i < unit->rows.count && unit->rows.items[i].start <= address ? &unit->rows.items[i]
+                                                                        : NULL;
 }
 
 /* libdwarf puts the directory before each name, and a relative directory twice. */
@@ -311,7 +275,7 @@ static const char *file_numbered(struct debug_info *info, struct compilation *un
     char **paths = NULL;
     Dwarf_Signed count = 0;
     if (!unit->has_files && dwarf_srcfiles(unit->die, &paths, &count, &info->error) == DW_DLV_OK) {
-        if (line_table_version(info, unit) < 5)
+        if (line_table_version(line_table_of(info, unit)) < 5)
             *LIST_PUSH(info->arena, unit->files) = NULL;
         for (Dwarf_Signed i = 0; i < count; i++)
             *LIST_PUSH(info->arena, unit->files) = relative_to(unit->directory, paths[i]);
@@ -374,18 +338,11 @@ static void add_frames(struct debug_info *info, struct compilation *unit, uint64
 const struct source_location *debug_info_find_instruction(struct debug_info *info, uint64_t address)
 {
     const struct span *unit = span_at(info->compilations, address);
-    const struct span *row = unit ? span_at(rows_of(info, unit->owner), address) : NULL;
-    if (!row)
-        return NULL;
-    Dwarf_Unsigned file = 0;
-    Dwarf_Unsigned line = 0;
-    Dwarf_Unsigned column = 0;
-    dwarf_line_srcfileno(row->owner, &file, &info->error);
-    dwarf_lineno(row->owner, &line, &info->error);
-    dwarf_lineoff_b(row->owner, &column, &info->error);
-    struct source_location *location = make_location(info, unit->owner, file, line, column);
+    const struct line_row *row = unit ? row_at(info, unit->owner, address) : NULL;
+    struct source_location *location =
+        row ? make_location(info, unit->owner, row->file, row->line, row->column) : NULL;
     if (location)
-        add_frames(info, unit->owner, row->owner_start, location);
+        add_frames(info, unit->owner, row->origin, location);
     return location;
 }
 
