@@ -92,6 +92,10 @@ static json_t *result_of(const struct finding *finding, size_t rule_index)
         "object", value_string(finding->object), "target", value_string(finding->target));
     if (finding->chain.steps.count)
         value_set(result, "codeFlows", code_flows_of(finding, &arena));
+    if (finding->suppressed_because)
+        value_set(result, "suppressions",
+                  json_pack("[{s:s, s:o}]", "kind", "external", "justification",
+                            value_string(finding->suppressed_because)));
     return result;
 }
 
@@ -106,25 +110,41 @@ static json_t *describe_rule(const struct rule *rule)
                      "defaultConfiguration", "level", severity_name(rule->severity));
 }
 
+/* The rules that the results name. */
+struct rule_list {
+    json_t *described;
+    size_t until[RULE_COUNT]; /* one past a rule's index */
+};
+
+static void write_results(FILE *out, const struct finding *findings, size_t count,
+                          struct rule_list *used)
+{
+    for (size_t i = 0; i < count; i++) {
+        enum rule_id rule = findings[i].rule;
+        if (!used->until[rule]) {
+            value_append(used->described, describe_rule(&rules[rule]));
+            used->until[rule] = json_array_size(used->described);
+        }
+        fputs(i ? ",\n" : "\n", out);
+        value_write(out, result_of(&findings[i], used->until[rule] - 1));
+    }
+}
+
 static void write_log(FILE *out, struct report *report)
 {
-    json_t *used = json_array();
-    size_t rules_until[RULE_COUNT] = {0}; /* one past a rule's index in `used` */
+    const struct findings *findings = &report->findings;
+    struct rule_list used = {.described = json_array()};
     fputs("{\"version\": \"2.1.0\",\n"
           "\"$schema\": \"https://json.schemastore.org/sarif-2.1.0.json\",\n"
           "\"runs\": [{\"results\": [",
           out);
-    FOR_EACH (finding, report->findings.all) {
-        if (!rules_until[finding->rule]) {
-            value_append(used, describe_rule(&rules[finding->rule]));
-            rules_until[finding->rule] = json_array_size(used);
-        }
-        fputs(finding == report->findings.all.items ? "\n" : ",\n", out);
-        value_write(out, result_of(finding, rules_until[finding->rule] - 1));
-    }
-    fputs("],\n\"tool\": ", out);
+    write_results(out, findings->all.items, findings->all.count, &used);
+    /* GitHub ignores a result's `suppressions`, and would open an alert for each of these. */
+    fputs("],\n\"properties\": {\"suppressed\": [", out);
+    write_results(out, findings->suppressed.items, findings->suppressed.count, &used);
+    fputs("]},\n\"tool\": ", out);
     value_write(out, json_pack("{s:{s:s, s:s, s:o}}", "driver", "name", "wavecheck", "version",
-                               WAVECHECK_VERSION, "rules", used));
+                               WAVECHECK_VERSION, "rules", used.described));
     fputs("}]}\n", out);
 }
 
