@@ -44,7 +44,7 @@ static void stack_unbounded(struct check *check, const struct unit_kernel *kerne
     report_endless(check, RULE_STACK_UNBOUNDED, kernel, bound, consequence)->fix =
         kernel->needs.facts[bound] & FACT_RECURSION
             ? "if the depth is bounded, state it under `recursion` in .wavecheck.yaml"
-            : NULL;
+            : "give the allocation a fixed size";
 }
 
 static bool kernel_is_openmp(const struct kernel *kernel)
@@ -89,6 +89,14 @@ static void stack_exceeds_limit(struct check *check, const struct unit_kernel *k
     check_show_chain(check, finding, need->chain[bound], RESOURCE_STACK);
 }
 
+/* Each compilation leaves a note, and a fixed size above what is proven shows frames counted. */
+static bool is_one_counted_program(const struct unit_kernel *kernel)
+{
+    return kernel->member->object->metadata.notes.count == 1 &&
+           kernel->kernel->grant.figures.stack_bytes >
+               kernel->needs.of[RESOURCE_STACK].figure[AT_LEAST];
+}
+
 /*
  * A compiler counts the frames of the callees that it sees, whether or not it records them.
  * Returns a chain to a callee of unknown frame that it cannot have counted, or NULL.
@@ -103,7 +111,8 @@ static const struct path *find_uncounted_frame(struct check *check,
     const struct figures *granted = &kernel->kernel->grant.figures;
     bool is_uncounted =
         granted->has_dynamic_stack
-            ? unit->kind == UNIT_LINKED || (kernel->needs.facts[AT_MOST] & FACT_INDIRECT_CALL)
+            ? (unit->kind == UNIT_LINKED && !is_one_counted_program(kernel)) ||
+                  (kernel->needs.facts[AT_MOST] & FACT_INDIRECT_CALL)
             : granted->stack_bytes <= needs_own_figure(unit, kernel->node, RESOURCE_STACK);
     return is_uncounted ? witness_callee(unit, kernel, AT_MOST, TRAIT_UNKNOWN_FRAME) : NULL;
 }
