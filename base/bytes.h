@@ -51,7 +51,7 @@ static inline struct bytes bytes_from(struct bytes b, uint64_t offset)
 static inline bool bytes_start_with(struct bytes b, struct bytes prefix)
 {
     return b.size >= prefix.size &&
-           (prefix.size == 0 || memcmp(b.data, prefix.data, prefix.size) == 0);
+           (prefix.size == 0 || memcmp(bytes_chars(b), bytes_chars(prefix), prefix.size) == 0);
 }
 
 static inline bool bytes_end_with(struct bytes b, struct bytes suffix)
@@ -62,6 +62,11 @@ static inline bool bytes_end_with(struct bytes b, struct bytes suffix)
 static inline bool bytes_equal(struct bytes a, struct bytes b)
 {
     return a.size == b.size && bytes_start_with(a, b);
+}
+
+static inline bool bytes_hold(struct bytes b, struct bytes part)
+{
+    return memmem(bytes_chars(b), b.size, bytes_chars(part), part.size) != NULL;
 }
 
 /* The text before the first NUL, or all of `b`. */

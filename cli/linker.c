@@ -1,4 +1,5 @@
 #include "cli/linker.h"
+#include "cli/inputs.h"
 
 #include <fnmatch.h>
 #include <sys/stat.h>
@@ -196,15 +197,6 @@ static struct error *run_on_copies(struct linker *linker, int *status)
     return err ? err : linker_run(words, status);
 }
 
-static bool holds_device_code(const char *path)
-{
-    SCOPED(contents_release) struct contents contents = {0};
-    const char *instead = NULL;
-    bool is_host = false;
-    error_free(contents_add_file(&contents, path, false, &instead, &is_host));
-    return contents.images.count > 0;
-}
-
 /*
  * Finalized objects held more evidence than the output does, so their warnings are the ones to
  * heed. A project's configuration has entries for its other links too.
@@ -223,7 +215,7 @@ static enum exit_status check_output(struct linker *linker)
 {
     static const struct format findings_only = {.name = "findings", .located = LOCATES_PROBLEMS};
     const char *path = linker->arguments.output;
-    if (!holds_device_code(path))
+    if (!inputs_would_hold_work(path))
         return EXIT_CLEAN;
     SCOPED(inputs_release) struct inputs inputs;
     inputs_open(&inputs, (string_list){&path, 1, 1});

@@ -29,8 +29,8 @@ static bool find_long_name(const struct archive *archive, struct bytes reference
     }
     struct bytes name = bytes_from(archive->long_names, offset);
     name.size = min_u64(name.size, PATH_MAX);
-    const uint8_t *end = memchr(name.data, '\n', name.size);
-    name.size = end ? (size_t)(end - name.data) : name.size;
+    const char *end = memchr(bytes_chars(name), '\n', name.size);
+    name.size = end ? (size_t)(end - bytes_chars(name)) : name.size;
     member->name = trim_end(bytes_until_nul(name), '/');
     return true;
 }

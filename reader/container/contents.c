@@ -5,8 +5,9 @@
 struct error *contents_add_file(struct contents *contents, const char *path, bool was_searched,
                                 const char **instead, bool *is_host)
 {
-    struct walk walk = {.contents = contents,
-                        .arena = &contents->arena,
+    SCOPED(contents_release) struct contents added = {0};
+    struct walk walk = {.contents = &added,
+                        .arena = &added.arena,
                         .place = {.name = path, .path = path, .was_searched = was_searched},
                         .may_defer = true,
                         .overlap = 1};
@@ -15,9 +16,9 @@ struct error *contents_add_file(struct contents *contents, const char *path, boo
         return err;
     struct format_found found = walk_bytes(&walk, walk.file);
     *is_host = found.is_host;
-    *instead =
-        contents->images.count || contents_have_host_work(contents) ? NULL : found.description;
+    *instead = added.images.count || contents_have_host_work(&added) ? NULL : found.description;
     walk_drop_pages(&walk, walk.file);
+    contents_take(contents, &added);
     return NULL;
 }
 
@@ -52,6 +53,11 @@ bool contents_have_host_work(const struct contents *contents)
 
 void contents_take(struct contents *contents, struct contents *from)
 {
+    if (!contents->arena.blocks) {
+        *contents = *from;
+        *from = (struct contents){0};
+        return;
+    }
     struct arena *arena = &contents->arena;
     APPEND_ALL(arena, contents->images, from->images);
     APPEND_ALL(arena, contents->bundles, from->bundles);

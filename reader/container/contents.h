@@ -77,7 +77,7 @@ struct contents {
 };
 
 /*
- * Fills empty contents from the file at `path`, which must outlive them. When there is nothing to
+ * Adds the file at `path`, a string that must outlive the contents. When there is nothing to
  * report, `*instead` says what the file is, as in "a text file", and `*is_host` whether it is host
  * code; otherwise `*instead` is NULL.
  */

@@ -31,7 +31,7 @@ static bool read_device_header(struct bytes bytes, Elf64_Ehdr *header)
 {
     if (bytes.size < sizeof *header || !bytes_start_with(bytes, BYTES_LITERAL(ELFMAG "\2\1\1")))
         return false;
-    memcpy(header, bytes.data, sizeof *header);
+    memcpy(header, bytes_chars(bytes), sizeof *header);
     return header->e_machine == EM_AMDGPU_MACHINE;
 }
 

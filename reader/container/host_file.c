@@ -9,11 +9,6 @@ static bool has_name(const struct section *section, const char *name)
     return strcmp(section->name, name) == 0;
 }
 
-static bool holds(struct bytes bytes, struct bytes text)
-{
-    return memmem(bytes.data, bytes.size, text.data, text.size) != NULL;
-}
-
 /* The HIP runtime also takes a bare code object, or offload binaries, in place of bundles. */
 static void walk_fat_binary(const struct walk *walk, struct bytes bytes)
 {
@@ -103,9 +98,9 @@ static void walk_sections(struct walk walk, const struct elf *elf)
 /* A tree may hold broken ELF files that are none of our business, such as other tools' tests. */
 static bool is_worth_reporting(const struct walk *walk, struct bytes bytes)
 {
-    return !walk->place.was_searched || holds(bytes, BUNDLE_MAGIC) ||
-           holds(bytes, BYTES_LITERAL("__hipRegisterFatBinary")) ||
-           holds(bytes, BYTES_LITERAL("amdgcn-amd-"));
+    return !walk->place.was_searched || bytes_hold(bytes, BUNDLE_MAGIC) ||
+           bytes_hold(bytes, BYTES_LITERAL("__hipRegisterFatBinary")) ||
+           bytes_hold(bytes, BYTES_LITERAL("amdgcn-amd-"));
 }
 
 void host_file_walk(const struct walk *walk, struct bytes bytes)

@@ -17,16 +17,11 @@ static struct format_found add_nvidia(const struct walk *walk, struct bytes byte
     return add_foreign(walk, bytes, name, "is not for AMD GPUs");
 }
 
-static bool holds(struct bytes bytes, const char *text)
-{
-    return memmem(bytes.data, bytes.size, text, strlen(text)) != NULL;
-}
-
 /* Libraries built with -flto are full of host bitcode. The triple stands in its string table. */
 static struct format_found walk_bitcode(const struct walk *walk, struct bytes bytes)
 {
     bool was_asked_for = walk->place.entry || !(walk->place.was_searched || walk->place.member);
-    if (!was_asked_for && !holds(bytes, "amdgcn-"))
+    if (!was_asked_for && !bytes_hold(bytes, BYTES_LITERAL("amdgcn-")))
         return (struct format_found){"LLVM bitcode", "host bitcode", .is_host = true};
     return add_foreign(walk, bytes, "LLVM bitcode", "has no machine code until it is linked");
 }
@@ -64,11 +59,11 @@ static struct format_found walk_other(const struct walk *walk, struct bytes byte
                                      .is_unknown = true};
     struct bytes head = bytes_slice(bytes, 0, min_u64(bytes.size, 4096));
     bool may_be_ptx = walk->place.entry || !walk->place.was_searched;
-    if (may_be_ptx && holds(head, "\n.target sm_"))
+    if (may_be_ptx && bytes_hold(head, BYTES_LITERAL("\n.target sm_")))
         return add_nvidia(walk, bytes, "NVIDIA PTX");
-    if (memchr(head.data, 0, head.size))
+    if (memchr(bytes_chars(head), 0, head.size))
         return (struct format_found){"unknown", "data of no known format", .is_unknown = true};
-    if (walk->place.entry && holds(head, "amdgcn"))
+    if (walk->place.entry && bytes_hold(head, BYTES_LITERAL("amdgcn")))
         return add_foreign(walk, bytes, "source text", "has no machine code until it is compiled");
     return (struct format_found){"text", "a text file", .is_unknown = true};
 }

@@ -27,4 +27,4 @@ void kpack_add_item(const struct walk *walk, const struct kpack_item *item);
 void kpack_walk(const struct walk *walk, struct bytes archive);
 
 /* Adds the code that a host file's `.rocm_kpack_ref` points to. */
-void kpack_reference_walk(const struct walk *walk, const struct elf *elf, struct bytes reference);
+void kpack_reference_walk(const struct walk *host, const struct elf *elf, struct bytes reference);

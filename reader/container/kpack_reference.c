@@ -89,9 +89,12 @@ static void begin_registered_bundles(struct reference_walk *walk, const struct e
 {
     const struct section *wrappers = elf_section_named(elf, ".hipFatBinSegment");
     struct cursor c = {.bytes = wrappers ? wrappers->bytes : (struct bytes){0}};
-    for (struct bytes wrapper; (wrapper = cursor_take(&c, WRAPPER_SIZE)).size;)
-        if (load_le(wrapper.data, 4) == WRAPPER_KPACK_MAGIC)
-            bundle_for(walk, load_le(wrapper.data + WRAPPER_INDEX_OFFSET, 4));
+    while (cursor_has_more(&c)) {
+        struct cursor wrapper = {.bytes = cursor_take(&c, WRAPPER_SIZE)};
+        struct cursor index = cursor_at(wrapper.bytes, WRAPPER_INDEX_OFFSET);
+        if (cursor_le(&wrapper, 4) == WRAPPER_KPACK_MAGIC)
+            bundle_for(walk, cursor_le(&index, 4));
+    }
 }
 
 void kpack_reference_walk(const struct walk *host, const struct elf *elf, struct bytes reference)

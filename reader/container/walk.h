@@ -81,7 +81,7 @@ void entry_open(const struct walk *walk, struct bytes stored, struct packing pac
 #define OFFLOAD_BINARY_MAGIC BYTES_LITERAL("\x10\xff\x10\xad")
 #define THIN_ARCHIVE_MAGIC BYTES_LITERAL("!<thin>\n")
 
-void archive_walk(const struct walk *walk, struct bytes archive);
+void archive_walk(const struct walk *walk, struct bytes bytes);
 void host_file_walk(const struct walk *walk, struct bytes bytes);
 void offload_binaries_walk(const struct walk *walk, struct bytes binaries);
 
