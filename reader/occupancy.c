@@ -72,7 +72,7 @@ static unsigned groups_by_lds(const struct pool *pool, uint64_t lds_bytes)
 /* A work-group of one wave needs no barrier. */
 static unsigned resident_groups(const struct pool *pool, unsigned group_waves, unsigned most_groups)
 {
-    unsigned groups = pool->wave_slots * pool->simds / group_waves;
+    unsigned groups = takers(pool->wave_slots * pool->simds, 1, group_waves);
     return (unsigned)min_u64(min_u64(groups, most_groups),
                              group_waves == 1 ? groups : pool->barriers);
 }
