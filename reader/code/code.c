@@ -13,6 +13,9 @@
 /* A walk costs about ten times as much as a scan of the same code. */
 enum { BATCH_COST = 1 << 21, WALK_COST_PER_BYTE = 10 };
 
+/* A compiler counts these whether or not the code names them. */
+enum { WORK_ITEM_ID_VGPRS = 3 };
+
 struct batch {
     struct function *functions;
     size_t count;
@@ -44,7 +47,10 @@ static bool is_worth_scanning(const struct function *function)
            function->symbol->size == function->size && !has_relocations(function);
 }
 
-/* The scan also reads data among the code, so whatever could become a finding is walked. */
+/*
+ * The scan also reads data among the code, so it is believed only where it bears out the figure
+ * that a compiler would state, and can lead to no finding.
+ */
 static bool fits_claims(const struct kernel *kernel, const struct isa_usage *usage)
 {
     const struct target *target = &kernel->object->target;
@@ -56,7 +62,8 @@ static bool fits_claims(const struct kernel *kernel, const struct isa_usage *usa
                                                target_may_use_xnack(target));
     struct figures stated =
         kernel->metadata ? kernel_metadata_figures(kernel->metadata) : grant->figures;
-    return vgprs <= min_u64(grant->figures.vgprs, stated.vgprs) &&
+    return (vgprs == stated.vgprs || vgprs <= WORK_ITEM_ID_VGPRS) &&
+           vgprs <= min_u64(grant->figures.vgprs, stated.vgprs) &&
            usage->vgprs <= grant->arch_vgprs && usage->agprs <= grant->figures.agprs &&
            sgprs <= grant->figures.sgprs && usage->sgprs <= stated.sgprs &&
            (grant->wave_size == 32 || !(usage->traits & ISA_TRAIT_WAVE32));

@@ -4,9 +4,7 @@
 
 void control_note_stray(struct walker *walker, enum stray_kind kind, uint64_t target)
 {
-    if (!walker->progress.is_sweeping)
-        *LIST_PUSH(&walker->scratch, walker->strays) =
-            (struct stray){kind, walker->address, target};
+    *LIST_PUSH(&walker->scratch, walker->strays) = (struct stray){kind, walker->address, target};
 }
 
 static struct transfer *add_transfer(struct walker *walker, struct reference callee, bool is_tail)
@@ -51,12 +49,21 @@ static bool stays_in_function(struct walker *walker, struct reference to, bool i
     return !is_far || function->kernel || !frame_is_released(walker);
 }
 
+/* A label or a symbol without a size: assembly, which may run on into whatever follows. */
+static bool has_open_end(const struct walker *walker)
+{
+    const struct function *function = walker->function;
+    const struct section *symbols = walker->object->elf.symbol_table;
+    bool is_stripped = !symbols || symbols->type != SHT_SYMTAB;
+    return !function_is_sized(function) && (function->symbol || function->kernel || !is_stripped);
+}
+
 /* Compilers branch to an empty block at a function's end, where the next one may well start. */
 static bool is_dead_end(struct walker *walker, struct reference to, bool is_far)
 {
     const struct function *function = walker->function;
     const struct isa_instruction *instruction = walker->instruction;
-    if (to.symbol || (function->symbol && !function->symbol->size))
+    if (to.symbol || has_open_end(walker))
         return false;
     uint64_t size = function->symbol ? function->symbol->size : function->size;
     if (!size || to.address != function->address + size)
@@ -99,11 +106,10 @@ static void jump_through(struct walker *walker, target_set targets)
 
 void control_fall_into(struct walker *walker, uint64_t address)
 {
-    /* Compilers end a function in mid-air where it cannot be reached; assembly means it. */
-    const struct function *from = walker->function;
+    /* Compilers end a function in mid-air where it cannot be reached. */
     const struct function *next = function_at(walker->object, address);
-    if (!function_is_sized(from) && (from->symbol || from->kernel) && next && !next->kernel &&
-        next->address == address && next->section == from->section)
+    if (has_open_end(walker) && next && !next->kernel && next->address == address &&
+        next->section == walker->function->section)
         leave(walker, (struct reference){NULL, address});
 }
 

@@ -10,6 +10,7 @@
 #include "reader/code/walker.h"
 
 enum {
+    STEPS_PER_STORED_FACT = 4, /* so that the limit on steps bounds memory too */
     PREFETCH_BYTES = 256,
     MARK_BITS = 2,
     MARK_LEADER = 3, /* after enum coverage */
@@ -122,7 +123,7 @@ static void add_block(struct walker *walker, uint64_t address)
         if (state->facts[i].kind != VALUE_CONSTANT || walker->targets.count)
             facts.items[facts.count++] = state->facts[i];
     walker->fact_pool.count += facts.count;
-    spend(walker, state->count);
+    spend(walker, STEPS_PER_STORED_FACT * facts.count);
     uint32_t block = (uint32_t)walker->blocks.count;
     *LIST_PUSH(&walker->scratch, walker->blocks) = (struct block){.address = address,
                                                                   .facts = facts,
@@ -170,7 +171,7 @@ static bool join_into(struct walker *walker, struct block *block)
     if (joined.count > block->facts.count) {
         block->facts.items = joined.items;
         walker->fact_pool.count += joined.count;
-        spend(walker, joined.count);
+        spend(walker, STEPS_PER_STORED_FACT * joined.count);
     } else if (has_changed) {
         memcpy(block->facts.items, joined.items, joined.count * sizeof *joined.items);
     }

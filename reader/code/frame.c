@@ -121,10 +121,23 @@ static bool pointer_counts_lane_bytes(const struct walker *walker)
             kernel_has(kernel, FIELD_USER_SGPR_FLAT_SCRATCH_INIT));
 }
 
+/* The wave size by which s32 counts, where the code's masks do not prove one; or 0. */
+static unsigned infer_wave_size(const struct walker *walker)
+{
+    const struct stack_use *stack = &walker->progress.stack;
+    if (walker->kernels_wave_size)
+        return walker->kernels_wave_size;
+    /* As wave64 the frame would not be whole words, or a leaf would reach beyond it. */
+    bool is_too_small = walker->transfers.count == 0 && stack->reach[1] > stack->pointer / 64 &&
+                        stack->reach[0] <= stack->pointer / 32;
+    return stack->pointer % (64 * sizeof(uint32_t)) || is_too_small ? 32 : 0;
+}
+
 static void summarize_pointer(const struct walker *walker, uint64_t pointer, unsigned wave_size,
                               struct summary *summary)
 {
-    unsigned scale = pointer_counts_lane_bytes(walker) ? 1 : wave_size;
+    unsigned lanes = wave_size ? wave_size : infer_wave_size(walker);
+    unsigned scale = pointer_counts_lane_bytes(walker) ? 1 : lanes;
     summary->frame_bytes = pointer / (scale ? scale : 64);
     if (pointer)
         summary->traits |= TRAIT_TOUCHES_STACK;

@@ -26,6 +26,14 @@ static struct walker *allocate_walker(void)
     return (struct walker *)(room + -(uintptr_t)room % alignment);
 }
 
+static unsigned common_wave_size(const struct code_object *object)
+{
+    unsigned sizes = 0;
+    FOR_EACH (kernel, object->kernels)
+        sizes |= kernel->grant.wave_size;
+    return sizes == 32 || sizes == 64 ? sizes : 0;
+}
+
 struct walker *walker_acquire(const struct code_object *object, const struct isa *isa,
                               uint64_t code_bytes, struct arena *arena)
 {
@@ -38,6 +46,7 @@ struct walker *walker_acquire(const struct code_object *object, const struct isa
         walker = allocate_walker();
     walker->object = object;
     walker->hardware = target_hardware(&object->target);
+    walker->kernels_wave_size = common_wave_size(object);
     walker->arena = arena;
     walker->decoder.isa = isa;
     /* A stamp has 30 bits, and each block takes one. */
@@ -116,7 +125,9 @@ static unsigned given_wave_size(const struct walker *walker)
 
 static void add_stray(struct walker *walker, struct harvest *harvest, struct stray stray)
 {
-    *LIST_PUSH(walker->arena, harvest->strays) = stray;
+    /* A sweep may have read data as code. */
+    if (!walker->progress.is_sweeping)
+        *LIST_PUSH(walker->arena, harvest->strays) = stray;
 }
 
 /* Checks where a call lands, if that is in this object. */

@@ -99,6 +99,7 @@ enum { TARGET_BUCKETS = 256 };
 struct walker {
     const struct code_object *object;
     const struct hardware *hardware;
+    unsigned kernels_wave_size; /* that of all the object's kernels, or 0 */
     struct arena *arena;
     struct arena scratch;
     uint64_t steps_left;

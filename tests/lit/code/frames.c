@@ -13,6 +13,11 @@
 // RUN: wavecheck --evidence=code %{frames} > %t.code && wavecheck %{frames} | diff - %t.code
 // RUN: not grep null %t.code
 
+// Unoptimized leaves move s32 without naming EXEC, so the kernel's wave size must scale them.
+// DEFINE: %{all} = --print-amd-callgraph --format=json %t.o | jq '[.units[].functions[] | select(.name | test("alloc") | not) | .frame]'
+// RUN: %cc -mcpu=gfx1030 -mwavefrontsize64 -O0 -fstack-size-section -c %s -o %t.o
+// RUN: wavecheck --evidence=code %{all} > %t.code && wavecheck %{all} | diff - %t.code
+
 #define FUNCTION __attribute__((noinline))
 #define KERNEL __attribute__((amdgpu_kernel))
 typedef __attribute__((address_space(5))) int private_int;

@@ -3,6 +3,7 @@
 # RUN: %quiet not-analysed,vgpr-underallocated,metadata-understated %t.so
 # RUN: %S/Inputs/functions %t.so | FileCheck %s
 # CHECK: with_table: v=4 frame=0
+# CHECK: modest_table: v=4 frame=0
 # CHECK: unsized: v=2 frame=0 calls=never_returns indirect=0 target=false uses=.
 # CHECK: preloads: v=3 frame=0
 
@@ -24,6 +25,13 @@ begin_code with_table, globl, 8
     v_mov_b32 v201, 0
 .size with_table, . - with_table
 describe with_table, 8
+
+begin_code modest_table, globl, 8
+    v_mov_b32 v3, 0
+    s_endpgm
+    v_mov_b32 v6, 0
+.size modest_table, . - modest_table
+describe modest_table, 8
 
 begin_code unsized, globl, 8
     v_mov_b32 v1, 0
