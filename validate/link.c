@@ -75,6 +75,22 @@ static void duplicate_symbol(struct check *check, const struct clash *clash)
     finding->fix = "keep one definition, or make it static, inline or weak";
 }
 
+/* A kernel that is defined twice is one fault, though its descriptor has a symbol too. */
+static void duplicate_symbols(struct check *check)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct name_map names = {0};
+    FOR_EACH (clash, check->unit->clashes)
+        *name_map_insert(&names, &scratch, bytes_of_string(clash->second.symbol->name)) = clash;
+    FOR_EACH (clash, check->unit->clashes) {
+        struct bytes name = bytes_of_string(clash->second.symbol->name);
+        struct bytes suffix = BYTES_LITERAL(".kd");
+        if (!bytes_end_with(name, suffix) ||
+            !name_map_find(&names, bytes_slice(name, 0, name.size - suffix.size)))
+            duplicate_symbol(check, clash);
+    }
+}
+
 static const char *describe_dependents(struct check *check, const struct undefined_symbol *missing)
 {
     const struct reachers *kernels = &missing->kernels;
@@ -120,8 +136,7 @@ void validate_link(struct check *check)
 {
     struct unit *unit = check->unit;
     target_mismatch(check);
-    FOR_EACH (clash, unit->clashes)
-        duplicate_symbol(check, clash);
+    duplicate_symbols(check);
     if (unit->kind == UNIT_PARTIAL || unit_is_incomplete(unit))
         return;
     undefined_list undefined = undefined_find(unit);
