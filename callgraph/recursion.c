@@ -13,7 +13,7 @@
 static uint64_t stated_depth(const struct unit *unit, uint32_t node)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    struct spellings name = {.symbol = unit->nodes.items[node].function->name, .arena = &scratch};
+    struct spellings name = spellings_of_function(unit->nodes.items[node].function, &scratch);
     for (size_t i = unit->assumptions->recursion.count; i-- > 0;) {
         struct recursion_limit *limit = &unit->assumptions->recursion.items[i];
         if (match_name(limit->function, &name)) {

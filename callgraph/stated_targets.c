@@ -82,8 +82,8 @@ uint32_t builder_add_stated_targets(struct builder *builder)
         ARENA_NEW(&builder->scratch, struct junction, unit->assumptions->indirect_calls.count);
     joiner.names = ARENA_NEW(&builder->scratch, struct spellings, unit->nodes.count);
     for (uint32_t node = 0; node < unit->nodes.count; node++)
-        joiner.names[node] = (struct spellings){.symbol = unit->nodes.items[node].function->name,
-                                                .arena = &builder->scratch};
+        joiner.names[node] =
+            spellings_of_function(unit->nodes.items[node].function, &builder->scratch);
     for (uint32_t caller = 0; caller < unit->nodes.count; caller++) {
         const struct summary *summary = unit->nodes.items[caller].function->summary;
         if (summary->indirect_calls.count && !builder->is_pinned[caller])

@@ -72,6 +72,15 @@ static void name_unit(struct unit *unit)
     unit->target_id = target_id(&unit->target, &unit->arena);
 }
 
+static bool is_live(const struct member *member, const struct function *function)
+{
+    for (const struct alias *alias = function->aliases; alias; alias = alias->next)
+        if (link_keeps_symbol(member, alias->symbol))
+            return true;
+    return function->symbol ? link_keeps_symbol(member, function->symbol)
+                            : link_keeps_section(member, function->section);
+}
+
 static struct node describe_node(const struct member *member, const struct function *function)
 {
     const struct summary *summary = function->summary;
@@ -86,8 +95,7 @@ static struct node describe_node(const struct member *member, const struct funct
         .vgprs = summary->vgprs,
         .agprs = summary->agprs,
         .sgprs = summary->sgprs,
-        .is_live = function->symbol ? link_keeps_symbol(member, function->symbol)
-                                    : link_keeps_section(member, function->section),
+        .is_live = is_live(member, function),
     };
 }
 

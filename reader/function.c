@@ -52,7 +52,17 @@ static bool is_part_of(const struct function *inner, const struct function *oute
            (is_label && outer->symbol && inner->address - outer->address < outer->symbol->size);
 }
 
-static void merge_aliases(function_list *functions)
+static void add_alias(struct function *function, const struct function *same, struct arena *arena)
+{
+    function->size = max_u64(function->size, same->size);
+    if (!same->symbol)
+        return;
+    struct alias *alias = ARENA_NEW(arena, struct alias, 1);
+    *alias = (struct alias){same->symbol, function->aliases};
+    function->aliases = alias;
+}
+
+static void merge_aliases(function_list *functions, struct arena *arena)
 {
     size_t kept = 0;
     FOR_EACH (function, *functions) {
@@ -60,7 +70,7 @@ static void merge_aliases(function_list *functions)
         if (!last || !is_part_of(function, last))
             functions->items[kept++] = *function;
         else if (last->address == function->address)
-            last->size = max_u64(last->size, function->size);
+            add_alias(last, function, arena);
     }
     functions->count = kept;
 }
@@ -112,7 +122,7 @@ static const char *choose_name(struct code_object *object, const struct function
 void functions_settle(struct code_object *object)
 {
     LIST_SORT(object->functions, compare_functions);
-    merge_aliases(&object->functions);
+    merge_aliases(&object->functions, &object->arena);
     set_extents(object->functions);
     link_kernels(object);
     FOR_EACH (function, object->functions)

@@ -56,11 +56,17 @@ struct summary {
     LIST(struct reference) uses; /* LDS variables, named barriers and undefined data */
 };
 
+struct alias {
+    const struct symbol *symbol;
+    const struct alias *next;
+};
+
 struct function {
     uint64_t address;
     uint64_t size;               /* up to the next function where the symbol gives none */
     const char *name;            /* its address in words where it has no symbol */
     const struct symbol *symbol; /* of several aliases, the strongest; may be NULL */
+    const struct alias *aliases; /* the others */
     const struct section *section;
     const struct kernel *kernel;    /* set when it is a kernel's entry */
     const struct summary *recorded; /* from .amdgpu.info, or NULL */

@@ -10,7 +10,18 @@ bool match_text(const char *glob, const char *text)
     return strcmp(glob, text) == 0 || fnmatch(glob, text, 0) == 0;
 }
 
-bool match_name(const char *glob, struct spellings *name)
+struct spellings spellings_of_function(const struct function *function, struct arena *arena)
+{
+    struct spellings name = {.symbol = function->name, .arena = arena};
+    for (const struct alias *alias = function->aliases; alias; alias = alias->next) {
+        struct spellings *other = ARENA_NEW(arena, struct spellings, 1);
+        *other = (struct spellings){alias->symbol->name, arena, .alias = name.alias};
+        name.alias = other;
+    }
+    return name;
+}
+
+static bool match_symbol(const char *glob, struct spellings *name)
 {
     if (match_text(glob, name->symbol))
         return true;
@@ -22,6 +33,13 @@ bool match_name(const char *glob, struct spellings *name)
             return true;
     }
     return false;
+}
+
+bool match_name(const char *glob, struct spellings *name)
+{
+    while (name && !match_symbol(glob, name))
+        name = name->alias;
+    return name != NULL;
 }
 
 bool match_target(const char *wanted, const char *id)
