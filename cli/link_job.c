@@ -86,7 +86,7 @@ static struct error *assemble_copy(struct link_job *job, struct link_input *inpu
                     own.count ? own.items[0].inserted : image->bytes);
         has_changed |= own.count > 0;
     }
-    if (images.count && !images.items[0].member) {
+    if (members.count && !images.items[0].member) {
         input->finalized = members.items[0].inserted;
         return NULL;
     }

@@ -110,9 +110,9 @@ static void take_valued(struct parser *parser, struct option_word option, size_t
 static void take_switch(struct parser *parser, struct bytes name)
 {
     if (is_among(" whole-archive no-whole-archive ", name)) {
-        parser->state.takes_all_members = name.data[0] == 'w';
+        parser->state.takes_all_members = is_among(" whole-archive ", name);
     } else if (is_among(" start-lib end-lib ", name)) {
-        parser->state.is_on_demand = name.data[0] == 's';
+        parser->state.is_on_demand = is_among(" start-lib ", name);
     } else if (is_among(" Bstatic static dn non_shared n nmagic N omagic ", name)) {
         parser->is_static = true;
     } else if (is_among(" Bdynamic dy call_shared ", name)) {

@@ -23,9 +23,10 @@ static struct error *apply(struct finalizer *finalizer, const struct unit *unit,
                            const patch_list *by_member, struct unit_plan *patched)
 {
     struct arena *arena = finalizer->arena;
-    *patched = (struct unit_plan){.kind = unit->kind, .other_images = unit->plan->other_images};
-    FOR_EACH (image, unit->plan->images)
-        *LIST_PUSH(arena, patched->images) = *image;
+    size_t count = unit->plan->images.count;
+    *patched = *unit->plan;
+    patched->images = (image_pointers){arena_alloc(arena, count, sizeof(void *)), count, count};
+    memcpy(patched->images.items, unit->plan->images.items, count * sizeof(void *));
     FOR_EACH (member, unit->members) {
         if (by_member[member->index].count == 0)
             continue;
@@ -88,6 +89,7 @@ static void merge(const struct finalizer *finalizer, struct findings *planned,
     index_refusals(&refusals, &planned->arena, planned);
     name_missing_callees(planned, checked);
     index_refusals(&refusals, &planned->arena, planned);
+    size_t kept = 0;
     FOR_EACH (finding, checked->all) {
         if ((finding->symbol && name_map_find(&refusals, bytes_of_string(finding->symbol))) ||
             (finding->rule == RULE_LDS_UNKNOWN && finalizer->lds_is_argument))
@@ -99,9 +101,12 @@ static void merge(const struct finalizer *finalizer, struct findings *planned,
                                         finding->fix);
         if (is_refusing(finding->rule))
             finding->severity = SEVERITY_ERROR;
-        *LIST_PUSH(&planned->arena, planned->all) = *finding;
+        checked->all.items[kept++] = *finding;
     }
+    checked->all.count = kept;
+    /* A refusal may have taken its words from a finding that is gone. */
     arena_adopt(&planned->arena, &checked->arena);
+    findings_take(planned, checked, NO_UNIT);
 }
 
 /* A suppression can quiet a warning, but cannot make a link right. */

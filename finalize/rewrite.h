@@ -16,5 +16,5 @@ splice_list rewrite_notes(struct arena *arena, const struct code_object *object,
  * The archive with new members, and its index pointing to where each then lies. `members` has a
  * splice for each code object, in the archive's order. A thin archive becomes an ordinary one.
  */
-struct error *rewrite_archive(struct arena *arena, struct bytes archive, splice_list members,
+struct error *rewrite_archive(struct arena *arena, struct bytes bytes, splice_list members,
                               struct bytes *result);

@@ -18,7 +18,7 @@ struct copier {
 
 /* An index starts with its extent, and has a word in each entry for a member's offset. */
 struct index_format {
-    struct bytes name;
+    const char *name;
     size_t width;
     bool is_gnu; /* big-endian, with a count; else little-endian pairs, with their size */
 };
@@ -26,13 +26,13 @@ struct index_format {
 static const struct index_format *index_format_of(struct bytes header, struct bytes name)
 {
     static const struct index_format formats[] = {
-        {{(const uint8_t *)"/ ", 2}, 4, true},
-        {{(const uint8_t *)"/SYM64/", 7}, 8, true},
-        {{(const uint8_t *)"__.SYMDEF_64", 12}, 8, false},
-        {{(const uint8_t *)"__.SYMDEF", 9}, 4, false},
+        {"/ ", 4, true},
+        {"/SYM64/", 8, true},
+        {"__.SYMDEF_64", 8, false},
+        {"__.SYMDEF", 4, false},
     };
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (bytes_start_with(formats[i].is_gnu ? header : name, formats[i].name))
+        if (bytes_start_with(formats[i].is_gnu ? header : name, bytes_of_string(formats[i].name)))
             return &formats[i];
     return NULL;
 }

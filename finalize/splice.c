@@ -50,7 +50,7 @@ byte_buffer splices_apply(struct arena *arena, splice_list splices, struct bytes
 
 void buffer_append(struct arena *arena, byte_buffer *buffer, struct bytes more)
 {
-    if (more.size == 0)
+    if (!more.data || more.size == 0)
         return;
     LIST_RESERVE(arena, *buffer, more.size);
     memcpy(buffer->items + buffer->count, more.data, more.size);

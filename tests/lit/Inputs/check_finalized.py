@@ -149,8 +149,8 @@ class Link:
         assert granted >= worst if recurses else granted == worst, (kernel, granted, worst)
         assert descriptor["uses_dynamic_stack"] == recurses, kernel
         assert after["uses_dynamic_stack"] == str(recurses).lower(), kernel
-        assert not (granted or recurses) or descriptor.get(
-            "enable_private_segment", descriptor.get("system_sgpr_private_segment_wavefront_offset"))
+        switches = ("enable_private_segment", "system_sgpr_private_segment_wavefront_offset")
+        assert any(map(descriptor.get, switches)) or not (granted or recurses), kernel
         return recurses
 
 
