@@ -80,7 +80,7 @@ static void copy_member(struct copier *copier, struct bytes head, struct bytes c
 static struct bytes head_of(const struct archive *archive, size_t offset,
                             const struct archive_member *member)
 {
-    struct bytes head = bytes_from(archive->bytes, offset);
+    struct bytes head = {.data = archive->bytes.data + offset};
     head.size =
         member->contents.data ? (size_t)(member->contents.data - head.data) : sizeof(struct ar_hdr);
     return head;
