@@ -93,6 +93,13 @@ static inline uint64_t load_le(const uint8_t *data, size_t width)
     return le64toh(value);
 }
 
+static inline void store_le(uint8_t *data, size_t width, uint64_t value)
+{
+    assert(width <= sizeof value);
+    value = htole64(value);
+    memcpy(data, &value, width);
+}
+
 /* After an overrun, every read yields 0 and pos stays at the bad field. */
 struct cursor {
     struct bytes bytes;

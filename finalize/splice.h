@@ -32,10 +32,3 @@ static inline struct bytes buffer_bytes(byte_buffer buffer)
 {
     return (struct bytes){buffer.items, buffer.count};
 }
-
-static inline void store_le(uint8_t *data, size_t width, uint64_t value)
-{
-    assert(width <= sizeof value);
-    value = htole64(value);
-    memcpy(data, &value, width);
-}

@@ -28,8 +28,7 @@ bool descriptor_has_field(const struct hardware *hardware, enum descriptor_field
 
 static void store_word(struct descriptor *descriptor, size_t offset, uint64_t word)
 {
-    uint32_t field = htole32((uint32_t)word);
-    memcpy(descriptor->bytes + offset, &field, sizeof field);
+    store_le(descriptor->bytes + offset, 4, word);
 }
 
 static bool may_set(const struct hardware *hardware, enum descriptor_field field)

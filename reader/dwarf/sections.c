@@ -73,8 +73,7 @@ static bool relocate(const struct section *section, uint8_t *data, size_t size)
             value -= target->address;
         if (relocation->table->type == SHT_REL)
             value += load_le(data + offset, width);
-        value = htole64(value);
-        memcpy(data + offset, &value, width);
+        store_le(data + offset, width, value);
     }
     return true;
 }
