@@ -47,7 +47,7 @@ static const char *describe_nearest(const struct offer *offer, const struct targ
     if (!nearest)
         return "there is no entry for any AMD GPU";
     if (offer->ids.count == 1)
-        return arena_printf(arena, "the nearest entry, and the only one, is %s", nearest);
+        return arena_printf(arena, "the nearest entry is %s, the only one", nearest);
     return arena_printf(arena, "the nearest entry is %s, among %s", nearest,
                         string_list_join(arena, offer->ids, ", ", MOST_NAMED_TARGETS));
 }

@@ -12,7 +12,7 @@
 
 static struct bytes trim_end(struct bytes text, char padding)
 {
-    while (text.size && text.data[text.size - 1] == (uint8_t)padding)
+    while (text.size && bytes_chars(text)[text.size - 1] == padding)
         text.size--;
     return text;
 }
