@@ -66,8 +66,8 @@ static void merge_aliases(function_list *functions, struct arena *arena)
 {
     size_t kept = 0;
     FOR_EACH (function, *functions) {
-        struct function *last = kept ? &functions->items[kept - 1] : NULL;
-        if (!last || !is_part_of(function, last))
+        struct function *last = &functions->items[kept ? kept - 1 : 0];
+        if (kept == 0 || !is_part_of(function, last))
             functions->items[kept++] = *function;
         else if (last->address == function->address)
             add_alias(last, function, arena);

@@ -103,8 +103,8 @@ void check_show_chain(struct check *check, struct finding *finding, const struct
     for (size_t i = 0; i < view.count; i++)
         *LIST_PUSH(&check->findings->arena, finding->chain.steps) =
             describe_step(check, view.steps[i], i ? view.steps[i - 1] : NULL, resource);
-    finding->cause =
-        check_text(check, "%d %s", resource, finding->chain.steps.items[view.count - 1].function);
+    finding->cause = check_text(check, "%d %s", resource,
+                                check->unit->nodes.items[path_end(path)->node].function->name);
 }
 
 void check_show_need(struct check *check, struct finding *finding, const struct unit_kernel *kernel,
