@@ -9,14 +9,14 @@
 
 struct error *link_job_add(struct link_job *job, const char *path)
 {
-    SCOPED(contents_release) struct contents added = {0};
-    struct link_input input = {.path = path, .first_image = job->contents.images.count};
-    struct error *err = contents_add_file(&added, path, false, &input.instead, &input.is_host);
+    struct contents *contents = &job->contents;
+    struct link_input input = {.path = path, .first_image = contents->images.count};
+    size_t file = contents->storage.count;
+    struct error *err = contents_add_file(contents, path, false, &input.instead, &input.is_host);
     if (err)
         return err;
-    input.finalized = input.bytes = added.storage.items[0].bytes;
-    input.image_count = added.images.count;
-    contents_take(&job->contents, &added);
+    input.finalized = input.bytes = contents->storage.items[file].bytes;
+    input.image_count = contents->images.count - input.first_image;
     *LIST_PUSH(&job->arena, job->inputs) = input;
     return NULL;
 }
