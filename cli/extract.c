@@ -2,7 +2,10 @@
 #include <ctype.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
 
+#include "base/numbers.h"
 #include "base/output_file.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -66,16 +69,40 @@ static struct error *check_replaceable(const struct inputs *inputs, const char *
     return NULL;
 }
 
-static struct error *write_file(const char *path, struct bytes bytes)
+/* Copies inside the kernel, which spares mapping each page. Returns how much it copied. */
+static size_t send_from_file(int out, const struct image *image)
 {
+    const struct opened_file *file = image->file;
+    int in = image->is_mapped ? open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    if (in < 0)
+        return 0;
+    struct stat status;
+    off_t offset = image->bytes.data - file->input.bytes.data;
+    bool is_same = fstat(in, &status) == 0 && status.st_dev == file->input.device &&
+                   status.st_ino == file->input.inode;
+    ssize_t sent = is_same ? sendfile(out, in, &offset, image->bytes.size) : 0;
+    close(in);
+    return sent > 0 ? (size_t)sent : 0;
+}
+
+static struct error *write_file(const char *path, const struct image *image)
+{
+    /* Larger writes take huge pages, which a virtual machine is slow to supply. */
+    enum { PIECE = 64 * 1024 };
     SCOPED(output_file_release) struct output_file file = {0};
     struct error *err = output_file_open(&file, path);
     if (err)
         return err;
+    int out = fileno(file.stream);
+    struct bytes bytes = image->bytes;
     /* One reservation is far cheaper than one for each page. If it fails, so may the write. */
-    fallocate(fileno(file.stream), 0, 0, (off_t)bytes.size);
-    if (fwrite(bytes.data, 1, bytes.size, file.stream) < bytes.size)
-        return error_from_errno(path);
+    fallocate(out, 0, 0, (off_t)bytes.size);
+    for (size_t done = send_from_file(out, image); done < bytes.size;) {
+        ssize_t written = write(out, bytes.data + done, min_u64(bytes.size - done, PIECE));
+        if (written < 0)
+            return error_from_errno(path);
+        done += (size_t)written;
+    }
     return output_file_commit(&file);
 }
 
@@ -90,7 +117,7 @@ static bool extract_image(void *context, const struct task *task, void *result)
         const char *path = choose_path(extraction, task, target, &scratch);
         extracted->err = check_replaceable(extraction->inputs, path);
         if (!extracted->err)
-            extracted->err = write_file(path, image->bytes);
+            extracted->err = write_file(path, image);
         if (extracted->err)
             extraction->has_failed = true;
         else

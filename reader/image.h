@@ -1,6 +1,7 @@
 /* One thing found in an input file, after its containers have been opened. */
 #pragma once
 
+#include "base/input_file.h"
 #include "reader/defect.h"
 #include "reader/target.h"
 
@@ -17,12 +18,19 @@ struct packing {
     uint64_t unpacked_size; /* as declared */
 };
 
+/* A file that the walk opened: an input, or one that an input names. */
+struct opened_file {
+    const char *path;
+    struct input_file input;
+};
+
 struct image {
     enum image_kind kind;
     const char *name;   /* the path, then each container: "lib.a(member.o)" */
     const char *path;   /* of the input file */
     const char *member; /* its name in the innermost archive, or NULL */
     struct bytes bytes;
+    const struct opened_file *file; /* where the bytes lie, if they are mapped */
     struct packing packing;
     struct bundle *bundle;      /* the innermost one that holds it, or NULL */
     struct bundle_entry *entry; /* its entry there; NULL too for a whole compressed bundle */

@@ -125,6 +125,7 @@ static void walk_thin_member(const struct walk *walk, const struct archive_membe
     const struct walk *file = *slot;
     inner.file = file->file;
     inner.place.is_mapped = file->place.is_mapped;
+    inner.place.file = file->place.file;
     inner.place.origin = file->place.origin;
     if (member->nested_at)
         walk_nested_member(&inner, member->nested_at);

@@ -23,6 +23,9 @@ struct error *walk_open_file(struct walk *walk, const char *path)
     if (err)
         return err;
     *LIST_PUSH(walk->arena, walk->contents->storage) = file;
+    struct opened_file *opened = ARENA_NEW(walk->arena, struct opened_file, 1);
+    *opened = (struct opened_file){arena_string(walk->arena, bytes_of_string(path)), file};
+    walk->place.file = opened;
     walk->file = file.bytes;
     walk->place.is_mapped = file.is_mapped;
     walk->place.origin = arena_printf(walk->arena, "%" PRIx64 ":%" PRIx64, file.device, file.inode);
