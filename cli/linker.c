@@ -20,6 +20,7 @@ struct linker {
     struct config config;
     struct link_job job; /* has one input for each of the arguments', if it is finalized */
     bool is_finalized;
+    const char *unread; /* an input that could not be opened, so that nothing was finalized */
     bool needs_response_file;
 };
 
@@ -61,15 +62,24 @@ static bool forget_shared_object(struct link_job *job, struct link_input *input)
     return true;
 }
 
-/* False if it is not device machine code, an archive of that, or a script. */
-static bool add_input(struct link_job *job, const struct linker_input *named)
+/* A pipe is left for lld, since it can be read only once. */
+static bool open_input(struct link_job *job, const char *path)
 {
     struct stat status;
-    if (!named->path || stat(named->path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    struct error *err = link_job_add(job, named->path);
-    if (err) {
-        error_free(err);
+    struct error *err = link_job_add(job, path);
+    bool is_open = !err;
+    error_free(err);
+    return is_open;
+}
+
+/* False if it is not device machine code, an archive of that, or a script. */
+static bool add_input(struct linker *linker, const struct linker_input *named)
+{
+    struct link_job *job = &linker->job;
+    if (!open_input(job, named->path)) {
+        linker->unread = linker->arguments.words.items[named->word + named->word_count - 1];
         return false;
     }
     struct link_input *input = &job->inputs.items[job->inputs.count - 1];
@@ -91,7 +101,7 @@ static bool add_device_inputs(struct linker *linker)
     if (linker->arguments.is_relocatable)
         return false;
     FOR_EACH (named, linker->arguments.inputs)
-        if (!add_input(&linker->job, named))
+        if (!add_input(linker, named))
             return false;
     return linker->job.contents.images.count > 0;
 }
@@ -219,14 +229,16 @@ static enum exit_status check_output(struct linker *linker)
         return EXIT_CLEAN;
     SCOPED(inputs_release) struct inputs inputs;
     inputs_open(&inputs, (string_list){&path, 1, 1});
+    if (linker->unread && inputs.contents.hosts.count == 0)
+        return complain(error_new("%s: lld accepts it, but it cannot be read as an input, so the "
+                                  "link was not finalized; give a plain file's path, and join an "
+                                  "option to its value with '='",
+                                  linker->unread));
     struct report report = {.format = &findings_only};
     analysis_run(&linker->config.options, &inputs, &report, stderr);
     drop_noise(&report.findings, linker->is_finalized);
     enum exit_status status = link_findings_print(&report.findings, &linker->config.options);
     findings_release(&report.findings);
-    /* A build tool would take a file that stayed for a good one. */
-    if (status)
-        unlink(path);
     return status;
 }
 
@@ -257,5 +269,10 @@ int linker_main(int argc, char **argv, bool had_response_file)
     linker_folder_remove();
     if (err || status)
         return err ? (int)complain(err) : status;
-    return was_written(linker.arguments.output, &before) ? (int)check_output(&linker) : EXIT_CLEAN;
+    if (was_written(linker.arguments.output, &before))
+        status = check_output(&linker);
+    /* A build tool would take a file that stayed for a good one. */
+    if (status)
+        unlink(linker.arguments.output);
+    return status;
 }

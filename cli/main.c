@@ -22,6 +22,15 @@ static enum exit_status run(int argc, char **argv)
     return options.command->run(&options);
 }
 
+/* An editor may start a response file with a byte order mark, which lld passes over too. */
+static void drop_byte_order_marks(char **words)
+{
+    struct bytes mark = BYTES_LITERAL("\xef\xbb\xbf");
+    for (; *words; words++)
+        if (bytes_start_with(bytes_of_string(*words), mark))
+            memmove(*words, *words + mark.size, strlen(*words) - mark.size + 1);
+}
+
 int main(int argc, char **argv)
 {
     /* A closed pipe or a size limit becomes a failed write, which is reported. */
@@ -33,6 +42,8 @@ int main(int argc, char **argv)
 
     char **original = argv;
     expandargv(&argc, &argv);
+    if (argv != original)
+        drop_byte_order_marks(argv);
     int status = argc && linker_is_invoked_as(argv[0]) ? linker_main(argc, argv, argv != original)
                                                        : (int)run(argc, argv);
     if (argv != original)
