@@ -44,8 +44,21 @@ void digest_prefetch(const struct digest_cache *cache, uint32_t decoder, struct 
     for (size_t offset = 0; offset + 8 <= code.size; offset += 4) {
         size_t index = cache->by_hash[digest_hash(load_le(code.data + offset, 8), decoder)];
         __builtin_prefetch(&cache->digests[index]);
-        __builtin_prefetch(&cache->decoded[index]);
     }
+}
+
+/* Brings the second entry of the hash to the front, where a miss will replace it. */
+static const struct digest *recall_from_either_way(struct digest_cache *cache, uint32_t decoder,
+                                                   uint64_t bytes)
+{
+    const struct digest *held = digest_recall(cache, decoder, bytes);
+    if (held)
+        return held;
+    size_t hash = digest_hash(bytes, decoder);
+    uint16_t displaced = cache->by_hash[hash];
+    cache->by_hash[hash] = cache->by_hash[hash ^ 1];
+    cache->by_hash[hash ^ 1] = displaced;
+    return digest_recall(cache, decoder, bytes);
 }
 
 const struct digest *digest_find(struct digest_cache *cache, struct isa_decoder *decoder,
@@ -54,7 +67,7 @@ const struct digest *digest_find(struct digest_cache *cache, struct isa_decoder 
     /* The mode that selects high VGPRs changes what the same bytes name. */
     uint32_t id = code.size >= 8 && !decoder->vgpr_msb ? digest_decoder_id(decoder) : 0;
     uint64_t bytes = id ? load_le(code.data, 8) : 0;
-    const struct digest *held = id ? digest_recall(cache, id, bytes) : NULL;
+    const struct digest *held = id ? recall_from_either_way(cache, id, bytes) : NULL;
     if (held)
         return held;
 

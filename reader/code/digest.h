@@ -11,7 +11,7 @@
 
 enum {
     CACHE_LINE_BYTES = 64,
-    DIGEST_HASH_BITS = 16,
+    DIGEST_HASH_BITS = 15,
     MOST_DIGESTS = 1 << 14,
     ROLE_COUNT = ISA_ROLE_OTHER + 1,
     NO_OPERAND = ISA_MAX_OPERANDS,
@@ -35,7 +35,7 @@ struct decoded {
 /* A zeroed cache is empty. Digest 0 is never used, and `decoded` runs parallel to `digests`. */
 struct digest_cache {
     size_t count;
-    uint16_t by_hash[1 << DIGEST_HASH_BITS];
+    uint16_t by_hash[2 << DIGEST_HASH_BITS]; /* two for each hash, the later one first */
     struct digest digests[MOST_DIGESTS];
     struct decoded decoded[MOST_DIGESTS];
 };
@@ -48,10 +48,12 @@ static inline uint32_t digest_decoder_id(const struct isa_decoder *decoder)
 
 static inline size_t digest_hash(uint64_t bytes, uint32_t decoder)
 {
-    /* Only the encodings that start with two set bits always have a second word. */
-    uint64_t second_word = (uint64_t)((uint32_t)bytes >> 30 == 3) * (bytes >> 32 << 32);
-    return (((uint32_t)bytes ^ decoder) | second_word) * 0x9e3779b97f4a7c15 >>
-           (64 - DIGEST_HASH_BITS);
+    /* Two set bits at the top mean a second word, and a source of 0xff most often a literal. */
+    bool is_long =
+        ((uint32_t)bytes >> 30 == 3) | ((uint8_t)bytes == 0xff) | ((uint8_t)(bytes >> 8) == 0xff);
+    uint64_t second_word = bytes & -(uint64_t)is_long << 32;
+    uint64_t key = ((uint32_t)bytes ^ decoder) | second_word;
+    return 2 * (key * 0x9e3779b97f4a7c15 >> (64 - DIGEST_HASH_BITS));
 }
 
 /* The digest of the instruction that starts with these eight bytes, or NULL if none is held. */

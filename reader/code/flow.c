@@ -216,6 +216,7 @@ static uint64_t limit_from(const struct walker *walker, uint64_t address)
 struct run {
     struct bytes code; /* to the end of the section */
     uint64_t address;
+    uint64_t limit;      /* where it leaves the function */
     uint64_t prefetched; /* the digests up to here are on their way */
     uint32_t *mark;
     const struct relocation *relocation; /* the first at or after `address` */
@@ -228,6 +229,7 @@ static struct run start_run(const struct walker *walker, uint64_t address)
     const struct section *section = walker->function->section;
     struct run run = {.code = bytes_from(section->bytes, address - section->address),
                       .address = address,
+                      .limit = limit_from(walker, address),
                       .mark = mark_at(walker, address),
                       .may_have_ended = walker->progress.is_sweeping};
     relocation_list relocations = section->relocations;
@@ -264,15 +266,39 @@ static void add_usage(struct isa_usage *usage, const struct isa_usage *added)
 }
 
 /* Claims the instruction's further words. A block that starts among them is a stray's. */
-static void mark_interior(struct walker *walker, const struct run *run, unsigned length)
+static void mark_interior(struct walker *walker, const struct run *run, unsigned words)
 {
-    for (unsigned word = 1; word < length / 4; word++) {
+    uint32_t interior = make_mark(walker, walker->block, COVERAGE_INTERIOR);
+    /* One word or two, in no order that a processor could predict: this takes no branch. */
+    if (__builtin_expect((words <= 2) & !is_leader(walker, run->mark[1]), 1)) {
+        uint32_t own = run->mark[0];
+        run->mark[words - 1] = interior;
+        run->mark[0] = own;
+        return;
+    }
+    for (unsigned word = 1; word < words; word++) {
         if (is_leader(walker, run->mark[word])) {
             walker->address = run->address;
             control_note_stray(walker, STRAY_SPLIT, run->address + 4ULL * word);
         }
-        run->mark[word] = make_mark(walker, walker->block, COVERAGE_INTERIOR);
+        run->mark[word] = interior;
     }
+}
+
+static const struct digest *fetch(struct walker *walker, struct run *run)
+{
+    uint32_t decoder = digest_decoder_id(&walker->decoder);
+    if (run->address >= run->prefetched) {
+        size_t size = min_u64(PREFETCH_BYTES, run->limit - run->address);
+        digest_prefetch(&walker->digests, decoder, (struct bytes){run->code.data, size});
+        run->prefetched = run->address + size;
+    }
+    walker->vgpr_msb = walker->decoder.vgpr_msb;
+    const struct digest *digest =
+        run->code.size >= 8 && !walker->vgpr_msb
+            ? digest_recall(&walker->digests, decoder, load_le(run->code.data, 8))
+            : NULL;
+    return digest ? digest : digest_find(&walker->digests, &walker->decoder, run->code);
 }
 
 /* Returns whether the next instruction follows. */
@@ -305,8 +331,7 @@ static enum sequel step(struct walker *walker, struct run *run)
     /* Linkers pad with zeros, which older processors would take for v_cndmask_b32. */
     if (run->may_have_ended && run->code.size >= 4 && load_le(run->code.data, 4) == 0)
         return SEQUEL_NONE;
-    walker->vgpr_msb = walker->decoder.vgpr_msb;
-    const struct digest *digest = digest_find(&walker->digests, &walker->decoder, run->code);
+    const struct digest *digest = fetch(walker, run);
     if (!digest) {
         note_bad_word(&walker->progress, run->address);
         return SEQUEL_NONE;
@@ -314,7 +339,7 @@ static enum sequel step(struct walker *walker, struct run *run)
     const struct decoded *decoded = digest_decoded(&walker->digests, digest);
     unsigned length = digest->length;
     enum sequel sequel = SEQUEL_SAME_BLOCK;
-    mark_interior(walker, run, length);
+    mark_interior(walker, run, length / 4);
     add_usage(&walker->progress.usage, &digest->usage);
     if (register_filters_meet(&digest->named, &walker->state.known) ||
         (run->relocation != run->end && run->relocation->address < run->address + length)) {
@@ -331,45 +356,6 @@ static enum sequel step(struct walker *walker, struct run *run)
     return sequel;
 }
 
-/* The inner loop: passes over known instructions that touch nothing tracked, well short of `limit`.
- */
-static void skim(struct walker *walker, struct run *run, uint64_t limit)
-{
-    const uint32_t decoder = digest_decoder_id(&walker->decoder);
-    if (run->address + 16 >= run->prefetched && run->prefetched < limit) {
-        size_t size = min_u64(PREFETCH_BYTES, limit - run->address);
-        digest_prefetch(&walker->digests, decoder, (struct bytes){run->code.data, size});
-        run->prefetched = run->address + size;
-    }
-    limit = min_u64(limit, run->prefetched);
-    if (run->relocation != run->end)
-        limit = min_u64(limit, run->relocation->address);
-    if (run->may_have_ended || walker->decoder.vgpr_msb || limit <= run->address + 8)
-        return;
-    const uint8_t *code = run->code.data;
-    const uint8_t *end = code + (limit - run->address - 8);
-    uint32_t *mark = run->mark;
-    const uint32_t interior = make_mark(walker, walker->block, COVERAGE_INTERIOR);
-    const uint32_t start = make_mark(walker, walker->block, COVERAGE_START);
-    struct isa_usage usage = walker->progress.usage;
-    scalar_set written = 0;
-    while (code < end) {
-        const struct digest *digest = digest_recall(&walker->digests, decoder, load_le(code, 8));
-        if (!digest || register_filters_meet(&digest->named, &walker->state.known) ||
-            is_leader(walker, mark[1]) || is_leader(walker, mark[digest->length / 4]))
-            break;
-        add_usage(&usage, &digest->usage);
-        written |= digest->written;
-        code += digest->length;
-        mark[1] = interior;
-        mark += digest->length / 4;
-        *mark = start;
-    }
-    walker->progress.usage = usage;
-    walker->progress.written |= written;
-    advance(run, (size_t)(code - run->code.data));
-}
-
 static void visit(struct walker *walker, uint32_t index)
 {
     struct block *block = &walker->blocks.items[index];
@@ -380,21 +366,18 @@ static void visit(struct walker *walker, uint32_t index)
     walker->block = index;
     walker->decoder.vgpr_msb = block->vgpr_msb;
     state_load(&walker->state, block->facts);
-    uint64_t limit = limit_from(walker, start);
     uint32_t start_mark = make_mark(walker, index, COVERAGE_START);
     struct run run = start_run(walker, start);
     enum sequel sequel;
-    while ((sequel = step(walker, &run)) == SEQUEL_SAME_BLOCK && run.address < limit &&
-           !is_leader(walker, *run.mark)) {
+    while ((sequel = step(walker, &run)) == SEQUEL_SAME_BLOCK && run.address < run.limit &&
+           !is_leader(walker, *run.mark))
         *run.mark = start_mark;
-        skim(walker, &run, limit);
-    }
     spend(walker, (run.address - start) / 4 + 1);
     walker->vgpr_msb = walker->decoder.vgpr_msb;
     if (sequel == SEQUEL_NONE)
         return;
     walker->address = run.address - 4;
-    if (run.address < limit)
+    if (run.address < run.limit)
         flow_branch(walker, run.address);
     else if (!run.may_have_ended)
         control_fall_into(walker, run.address);
