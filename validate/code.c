@@ -113,15 +113,15 @@ static const struct call *find_unrecorded_call(const struct code_object *object,
     /* A record may call indirectly what the code pins to a few targets. */
     if (function->recorded->indirect_calls.count || function->decoded->calls.count == 0)
         return NULL;
-    LIST(uint64_t) recorded = {0};
-    LIST_RESERVE(scratch, recorded, function->recorded->calls.count);
-    FOR_EACH (call, function->recorded->calls)
-        *LIST_PUSH(scratch, recorded) = callee_key(call);
-    LIST_SORT(recorded, compare_keys);
+    size_t count = function->recorded->calls.count;
+    uint64_t *recorded = ARENA_NEW(scratch, uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        recorded[i] = callee_key(&function->recorded->calls.items[i]);
+    list_sort(recorded, count, sizeof *recorded, compare_keys);
     FOR_EACH (call, function->decoded->calls) {
         uint64_t key = callee_key(call);
-        size_t i = list_lower_bound(recorded.items, recorded.count, sizeof key, 0, key);
-        if ((i == recorded.count || recorded.items[i] != key) && is_recordable(object, call))
+        size_t i = list_lower_bound(recorded, count, sizeof key, 0, key);
+        if ((i == count || recorded[i] != key) && is_recordable(object, call))
             return call;
     }
     return NULL;

@@ -132,16 +132,17 @@ static void read_batch(void *context, size_t index)
 static void read_functions(struct reading *reading)
 {
     struct code_object *object = reading->object;
-    uint64_t cost = BATCH_COST;
+    struct batch *last = NULL;
+    uint64_t cost = 0;
     reading->batches.count = 0;
     FOR_EACH (function, object->functions) {
-        if (cost >= BATCH_COST) {
-            *LIST_PUSH(&reading->scratch, reading->batches) = (struct batch){.functions = function};
+        if (!last || cost >= BATCH_COST) {
+            last = LIST_PUSH(&reading->scratch, reading->batches);
+            *last = (struct batch){.functions = function};
             cost = 0;
         }
-        struct batch *batch = &reading->batches.items[reading->batches.count - 1];
-        batch->count++;
-        batch->code_bytes += function->size;
+        last->count++;
+        last->code_bytes += function->size;
         cost += function->size * (function->kernel ? 1 : WALK_COST_PER_BYTE);
         function->decoded = NULL;
     }
@@ -167,7 +168,7 @@ static void read_pointers(struct reading *reading, relocation_list relocations)
             continue;
         const struct section *section = elf_section_at(elf, relocation->address);
         struct reference target;
-        if (holds_pointers(section) && !section_is_code(section) &&
+        if (holds_pointers(section) &&
             elf_read_pointer(elf, section, relocation->address - section->address, &target))
             *LIST_PUSH(&reading->scratch, reading->data.taken) = target;
     }
@@ -177,9 +178,10 @@ static void read_data(struct reading *reading)
 {
     const struct elf *elf = &reading->object->elf;
     read_pointers(reading, elf->dynamic_relocations);
-    FOR_EACH (section, elf->by_address)
-        if (elf_is_relocatable(elf) && !section_is_code(*section))
-            read_pointers(reading, (*section)->relocations);
+    FOR_EACH (section, elf->sections)
+        if (elf_is_relocatable(elf) && (section->flags & SHF_ALLOC) &&
+            !(section->flags & SHF_EXECINSTR))
+            read_pointers(reading, section->relocations);
 }
 
 /* A constructor is not taken, but it is a function even where it has lost its symbol. */

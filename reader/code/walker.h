@@ -1,6 +1,7 @@
 /* What the parts of a walk share. Private to reader/code/. */
 #pragma once
 
+#include "base/numbers.h"
 #include "reader/code/digest.h"
 #include "reader/code/walk.h"
 #include "reader/code_object.h"
@@ -112,7 +113,7 @@ struct walker {
     LIST(struct stray) strays;
     uint16_t buckets[TARGET_BUCKETS];
 
-    /* See flow.c. */
+    /* See flow.c and marks.h. */
     LIST(struct block) blocks;
     index_list queue;
     uint32_t *marks; /* one for each word of the section */
@@ -132,6 +133,11 @@ struct walker {
     struct state state;
     struct digest_cache digests;
 };
+
+static inline void walker_spend(struct walker *walker, uint64_t steps)
+{
+    walker->steps_left -= min_u64(steps, walker->steps_left);
+}
 
 static inline const struct isa_operand *operand_of(const struct walker *walker, enum isa_role role)
 {
@@ -167,6 +173,13 @@ void flow_run(struct walker *walker, uint64_t entry);
 
 /* Passes the state on to the code at `address`, in the function's section. */
 void flow_branch(struct walker *walker, uint64_t address);
+
+/* visit.c: the instructions of one block. */
+
+void visit_block(struct walker *walker, uint32_t index);
+
+/* Where code that runs straight on from `address` leaves the function. */
+uint64_t visit_limit_from(const struct walker *walker, uint64_t address);
 
 /* control.c: calls, jumps and returns. */
 
