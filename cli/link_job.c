@@ -105,6 +105,7 @@ enum exit_status link_job_finalize(struct link_job *job, const struct options *o
                                   .arena = &job->arena};
     struct error *err = finalize_links(job, &finalizer);
     job->findings = finalizer.findings;
+    job->kernel_count = finalizer.kernel_count;
     SCOPED(locator_release)
     struct locator locator = locator_start(options->source_lines, text_format.located);
     locator_locate(&locator, &job->findings);

@@ -21,6 +21,7 @@ struct link_job {
     struct contents contents;
     LIST(struct link_input) inputs;
     struct findings findings;
+    size_t kernel_count; /* of those that were finalized */
 };
 
 /* Appends an input. `path` must outlive the job. */

@@ -239,6 +239,10 @@ static enum exit_status check_output(struct linker *linker)
     drop_noise(&report.findings, linker->is_finalized);
     enum exit_status status = link_findings_print(&report.findings, &linker->config.options);
     findings_release(&report.findings);
+    if (linker->is_finalized && report.kernel_count > linker->job.kernel_count)
+        return complain(error_new("%s: lld linked kernels that were not finalized; name their "
+                                  "objects on the command line, not in a linker script",
+                                  path));
     return status;
 }
 

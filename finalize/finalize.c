@@ -154,6 +154,7 @@ struct error *finalize_link(struct finalizer *finalizer, const struct unit_plan 
         unit_release(&unit);
         load(finalizer, &unit, &patched);
     }
+    finalizer->kernel_count += unit.kernels.count;
     check_patched(finalizer, &unit, &checked);
     merge(finalizer, &planned, &checked);
     take_findings(finalizer, &planned);

@@ -11,7 +11,8 @@ struct finalizer {
     bool lds_is_argument; /* the user vouches for the callees that `lds-unknown` is about */
 
     struct arena *arena;
-    splice_list objects;      /* each object that changed, and its patched copy */
+    splice_list objects; /* each object that changed, and its patched copy */
+    size_t kernel_count;
     struct findings findings; /* about the patched link; an error refuses it */
 };
 
