@@ -58,12 +58,23 @@ static bool holds_only_debug_information(const struct elf *elf)
     return lacks_code;
 }
 
+/* Why a sound file is passed over, or NULL. */
+static const char *reason_to_skip(const struct elf *elf)
+{
+    if (holds_only_debug_information(elf))
+        return "it holds debug information, and no code";
+    if (elf_is_relocatable(elf) && elf_packed_relocations(elf))
+        return "its relocations are packed, which is not read; assemble it without --crel";
+    return NULL;
+}
+
 void code_object_open(struct code_object *object, const struct image *image)
 {
     *object = (struct code_object){.image = image, .name = image->name};
     judge_readable(object, open_elf(object));
-    if (object->is_readable && holds_only_debug_information(&object->elf)) {
-        code_object_defect(object, DEFECT_SKIPPED, "it holds debug information, and no code");
+    const char *reason = object->is_readable ? reason_to_skip(&object->elf) : NULL;
+    if (reason) {
+        code_object_defect(object, DEFECT_SKIPPED, "%s", reason);
         object->is_readable = false;
     }
 }

@@ -35,6 +35,8 @@ struct code_object {
     struct elf elf;
     struct target target;
     bool is_readable; /* its sections and symbols are sound */
+    /* Misaligned descriptor symbols whose bytes lead to no code. They are not in `kernels`. */
+    LIST(struct kernel) stray_descriptors;
     defect_list defects;
 
     /* The rest is filled by code_object_read(). */

@@ -154,3 +154,16 @@ struct reference relocation_target(const struct relocation *relocation, int64_t 
  */
 bool elf_read_pointer(const struct elf *elf, const struct section *section, uint64_t offset,
                       struct reference *target);
+
+/* What the alignment of `address` is judged by: before the link, its offset in `section`. */
+static inline uint64_t elf_aligned_place(const struct elf *elf, const struct section *section,
+                                         uint64_t address)
+{
+    return address - (elf_is_relocatable(elf) ? section->address : 0);
+}
+
+/* Relocation tables in a compact form, which elf_read_relocations() passes over. */
+enum { SHT_ANDROID_REL = 0x60000001, SHT_ANDROID_RELA = 0x60000002, SHT_CREL = 0x40000014 };
+
+/* The first table of one of those types, or NULL. */
+const struct section *elf_packed_relocations(const struct elf *elf);

@@ -171,3 +171,12 @@ bool elf_read_pointer(const struct elf *elf, const struct section *section, uint
         target->address += stored;
     return true;
 }
+
+const struct section *elf_packed_relocations(const struct elf *elf)
+{
+    FOR_EACH (section, elf->sections)
+        if (section->type == SHT_ANDROID_REL || section->type == SHT_ANDROID_RELA ||
+            section->type == SHT_CREL)
+            return section;
+    return NULL;
+}

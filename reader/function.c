@@ -137,6 +137,16 @@ struct function *function_at(const struct code_object *object, uint64_t address)
     return function && address - function->address < function->size ? function : NULL;
 }
 
+/* An entry that has slipped into its kernel's own code may not be the start of an instruction. */
+static bool has_slipped_into(const struct kernel *kernel, const struct function *function)
+{
+    uint64_t distance = kernel->entry - function->address;
+    return distance < min_u64(function->size, ENTRY_ALIGNMENT) &&
+           strcmp(function->symbol->name, kernel->name) == 0 &&
+           elf_aligned_place(&kernel->object->elf, function->section, kernel->entry) %
+               ENTRY_ALIGNMENT;
+}
+
 void functions_add_named(struct code_object *object)
 {
     LIST_RESERVE(&object->arena, object->functions, object->kernels.count);
@@ -147,7 +157,8 @@ void functions_add_named(struct code_object *object)
     function_list named = object->functions;
     FOR_EACH (kernel, object->kernels) {
         size_t i = LIST_LOWER_BOUND(named, address, kernel->entry);
-        if (i == named.count || named.items[i].address != kernel->entry)
+        bool is_named = i < named.count && named.items[i].address == kernel->entry;
+        if (!is_named && !(i && has_slipped_into(kernel, &named.items[i - 1])))
             functions_add(object, kernel->entry, NULL);
     }
 }

@@ -21,34 +21,51 @@ static uint64_t find_entry(const struct kernel *kernel)
     return symbol->address + load_le(kernel->descriptor.bytes + DESCRIPTOR_ENTRY_OFFSET, 8);
 }
 
+/* Fills in what the descriptor says. Returns false when its section ends too early. */
+static bool read_descriptor(struct kernel *kernel)
+{
+    const struct section *section = kernel->symbol->section;
+    uint64_t offset = kernel->symbol->address - section->address;
+    if (!bytes_contain(section->bytes, offset,
+                       kernel->has_old_header ? OLD_HEADER_SIZE : DESCRIPTOR_SIZE))
+        return false;
+    if (kernel->has_old_header)
+        kernel->descriptor = descriptor_from_old_header(section->bytes.data + offset);
+    else
+        memcpy(kernel->descriptor.bytes, section->bytes.data + offset, DESCRIPTOR_SIZE);
+    kernel->grant = descriptor_grant(&kernel->descriptor, target_hardware(&kernel->object->target));
+    kernel->entry = find_entry(kernel);
+    return true;
+}
+
 static void read_kernel(struct code_object *object, const struct symbol *symbol, struct bytes name)
 {
     const struct section *section = symbol->section;
     uint64_t offset = symbol->address - section->address;
-    bool is_old = symbol->type == STT_AMDGPU_HSA_KERNEL;
-    if (!bytes_contain(section->bytes, offset, is_old ? OLD_HEADER_SIZE : DESCRIPTOR_SIZE)) {
+    struct kernel kernel = {.name = arena_string(&object->arena, name),
+                            .object = object,
+                            .symbol = symbol,
+                            .has_old_header = symbol->type == STT_AMDGPU_HSA_KERNEL};
+    bool is_whole = read_descriptor(&kernel);
+    bool has_code = is_whole && section_is_code(elf_section_at(&object->elf, kernel.entry));
+    if (!has_code &&
+        elf_aligned_place(&object->elf, section, symbol->address) % DESCRIPTOR_ALIGNMENT) {
+        *LIST_PUSH(&object->arena, object->stray_descriptors) = kernel;
+        return;
+    }
+    if (!is_whole) {
         code_object_defect(object, DEFECT_DESCRIPTOR,
                            "descriptor '%s' at offset %#" PRIx64 " runs past the end of %s",
                            symbol->name, section->offset + offset, section->name);
         return;
     }
-    struct kernel *kernel = LIST_PUSH(&object->arena, object->kernels);
-    *kernel = (struct kernel){.name = arena_string(&object->arena, name),
-                              .object = object,
-                              .symbol = symbol,
-                              .has_old_header = is_old};
-    if (is_old)
-        kernel->descriptor = descriptor_from_old_header(section->bytes.data + offset);
-    else
-        memcpy(kernel->descriptor.bytes, section->bytes.data + offset, DESCRIPTOR_SIZE);
-    kernel->grant = descriptor_grant(&kernel->descriptor, target_hardware(&object->target));
-    kernel->entry = find_entry(kernel);
-    if (!section_is_code(elf_section_at(&object->elf, kernel->entry)))
+    *LIST_PUSH(&object->arena, object->kernels) = kernel;
+    if (!has_code)
         code_object_defect(object, DEFECT_DESCRIPTOR,
                            "descriptor '%s' at offset %#" PRIx64
                            " has its entry at %s, which is not in this object's code",
                            symbol->name, section->offset + offset,
-                           elf_describe_address(&object->elf, kernel->entry, &object->arena));
+                           elf_describe_address(&object->elf, kernel.entry, &object->arena));
 }
 
 struct figures kernel_metadata_figures(const struct kernel_metadata *metadata)

@@ -4,7 +4,7 @@
 #include "reader/descriptor.h"
 #include "reader/metadata.h"
 
-enum { STT_AMDGPU_HSA_KERNEL = 10 };
+enum { STT_AMDGPU_HSA_KERNEL = 10, DESCRIPTOR_ALIGNMENT = 64, ENTRY_ALIGNMENT = 256 };
 
 struct kernel {
     const char *name; /* the symbol without ".kd" */

@@ -155,13 +155,22 @@ void validate_descriptors(struct check *check, const struct code_object *object)
             validate_fields(check, kernel, hardware);
 }
 
-/* With no stack granted at all, stack-underallocated names the cause. */
+static bool code_leaves_stack_alone(const struct function *function)
+{
+    return function->decoded && !(function->decoded->traits & (TRAIT_TOUCHES_STACK | TRAIT_UNREAD));
+}
+
+/*
+ * With no stack granted at all, stack-underallocated names the cause. A linker that applies the
+ * records sets the bit itself.
+ */
 void validate_scratch(struct check *check, const struct unit_kernel *kernel)
 {
     const struct figures *granted = &kernel->kernel->grant.figures;
     if (!(kernel->needs.facts[AT_LEAST] & TRAIT_TOUCHES_STACK) ||
         descriptor_get(&kernel->kernel->descriptor, FIELD_ENABLE_PRIVATE_SEGMENT) ||
-        !(granted->stack_bytes || granted->has_dynamic_stack))
+        !(granted->stack_bytes || granted->has_dynamic_stack) ||
+        check_expects_own_figures(check, kernel))
         return;
     const struct hardware *hardware = target_hardware(&check->unit->target);
     const struct path *chain = witness_chain(check->unit, kernel, AT_LEAST, TRAIT_TOUCHES_STACK);
@@ -171,5 +180,8 @@ void validate_scratch(struct check *check, const struct unit_kernel *kernel)
     finding->fix = hardware && hardware->has_architected_flat_scratch
                        ? "set .amdhsa_enable_private_segment to 1"
                        : "set .amdhsa_system_sgpr_private_segment_wavefront_offset to 1";
+    uint32_t user = chain ? path_end(chain)->node : kernel->node;
+    if (code_leaves_stack_alone(check->unit->nodes.items[user].function))
+        finding->severity = SEVERITY_WARNING;
     check_show_chain(check, finding, chain, RESOURCE_STACK);
 }

@@ -90,7 +90,12 @@ static void judge_declarations(struct check *check, const struct code_object *ob
 
 static void kernel_not_exported(struct check *check, const struct kernel *kernel)
 {
-    if (kernel->symbol->binding == STB_LOCAL && !kernel->has_old_header)
+    if (kernel->symbol->type == STT_NOTYPE)
+        check_report_kernel(
+            check, RULE_KERNEL_NOT_EXPORTED, kernel,
+            "has a descriptor symbol with no type, which the loader does not look at")
+            ->fix = check_text(check, "add .type %s, @object", kernel->symbol->name);
+    else if (kernel->symbol->binding == STB_LOCAL && !kernel->has_old_header)
         check_report_kernel(check, RULE_KERNEL_NOT_EXPORTED, kernel,
                             "has a local descriptor symbol, which the loader does not look at")
             ->fix = "make the kernel global, with default or protected visibility";

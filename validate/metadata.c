@@ -27,7 +27,6 @@ static const char *judge_required_size(struct check *check, const struct kernel_
 static const char *judge_values(struct check *check, const struct kernel_metadata *metadata)
 {
     const union metadata_value *values = metadata->values;
-    struct bytes kind = values[KERNEL_KIND].bytes;
     /* GCC writes an alignment of 0 for a kernel with no arguments. */
     uint64_t alignment = values[KERNEL_KERNARG_SEGMENT_ALIGN].number;
     if (alignment & (alignment - 1))
@@ -36,12 +35,16 @@ static const char *judge_values(struct check *check, const struct kernel_metadat
     if (metadata_has(metadata->keys, KERNEL_MAX_FLAT_WORKGROUP_SIZE) &&
         !values[KERNEL_MAX_FLAT_WORKGROUP_SIZE].number)
         return "a .max_flat_workgroup_size of 0";
-    if (metadata_has(metadata->keys, KERNEL_KIND) && !bytes_equal(kind, BYTES_LITERAL("normal")) &&
-        !bytes_equal(kind, BYTES_LITERAL("init")) && !bytes_equal(kind, BYTES_LITERAL("fini")))
-        return check_text(check, "the .kind '%.*s', not normal, init or fini,", BYTES_ARG(kind));
     return metadata_has(metadata->keys, KERNEL_REQD_WORKGROUP_SIZE)
                ? judge_required_size(check, metadata)
                : NULL;
+}
+
+static bool has_unknown_kind(const struct kernel *kernel)
+{
+    return metadata_has(kernel->metadata->keys, KERNEL_KIND) &&
+           !kernel_has_kind(kernel, "normal") && !kernel_has_kind(kernel, "init") &&
+           !kernel_has_kind(kernel, "fini");
 }
 
 static void kernel_entry(struct check *check, const struct kernel *kernel)
@@ -57,6 +60,10 @@ static void kernel_entry(struct check *check, const struct kernel *kernel)
     fault = fault ? fault : judge_values(check, kernel->metadata);
     if (fault)
         check_report_kernel(check, RULE_METADATA_INVALID, kernel, "has %s in its metadata", fault);
+    else if (has_unknown_kind(kernel))
+        check_report_kernel(check, RULE_NOT_ANALYSED, kernel,
+                            "has the unknown .kind '%.*s', and is taken as a normal kernel",
+                            BYTES_ARG(kernel->metadata->values[KERNEL_KIND].bytes));
 }
 
 /* An assembler may put a note in one file and the descriptor that it names in another. */
@@ -77,7 +84,7 @@ static void entry_without_descriptor(struct check *check, const struct code_obje
                      metadata_keys_fault(check, keys, BIT(KERNEL_SYMBOL), kernel_keys));
         return;
     }
-    if (code_object_has_defect(object, DEFECT_DESCRIPTOR) ||
+    if (code_object_has_defect(object, DEFECT_DESCRIPTOR) || object->stray_descriptors.count ||
         (bytes_end_with(symbol, BYTES_LITERAL(".kd")) && is_defined_elsewhere(check->unit, symbol)))
         return;
     struct finding *finding = check_report(

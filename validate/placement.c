@@ -2,7 +2,7 @@
 #include "base/numbers.h"
 #include "validate/validate.h"
 
-enum { DESCRIPTOR_ALIGNMENT = 64, ENTRY_ALIGNMENT = 256, LOAD_ALIGNMENT = 256 };
+enum { LOAD_ALIGNMENT = 256 };
 
 /* Before the link, a place is aligned only if its section is too. */
 static void require_aligned(struct check *check, enum rule_id rule, const struct kernel *kernel,
@@ -13,7 +13,7 @@ static void require_aligned(struct check *check, enum rule_id rule, const struct
     const char *what = is_entry ? "entry point" : "descriptor";
     const struct elf *elf = &kernel->object->elf;
     struct finding *finding = NULL;
-    if ((address - (elf_is_relocatable(elf) ? section->address : 0)) % alignment)
+    if (elf_aligned_place(elf, section, address) % alignment)
         finding = check_report_kernel(
             check, rule, kernel, "has its %s at %s, which is not a multiple of %u", what,
             elf_describe_address(elf, address, &check->findings->arena), alignment);
@@ -29,10 +29,9 @@ static void require_aligned(struct check *check, enum rule_id rule, const struct
 static void kernel_misaligned(struct check *check, const struct kernel *kernel)
 {
     const struct symbol *symbol = kernel->symbol;
-    size_t earlier = check->findings->all.count;
     require_aligned(check, RULE_DESCRIPTOR_MISALIGNED, kernel, symbol->section, symbol->address);
-    /* The entry is counted from the descriptor, so one fault may move both. */
-    if (kernel->function && check->findings->all.count == earlier)
+    /* An old header stands in the code, so one fault moves both it and the entry. */
+    if (kernel->function && !(kernel->has_old_header && symbol->address % DESCRIPTOR_ALIGNMENT))
         require_aligned(check, RULE_ENTRY_MISALIGNED, kernel, kernel->function->section,
                         kernel->entry);
 }
@@ -127,6 +126,8 @@ static void sections_in_segments(struct check *check, const struct code_object *
 void validate_placement(struct check *check, const struct code_object *object)
 {
     FOR_EACH (kernel, object->kernels)
+        kernel_misaligned(check, kernel);
+    FOR_EACH (kernel, object->stray_descriptors)
         kernel_misaligned(check, kernel);
     if (!elf_is_relocatable(&object->elf) && segments_are_sound(check, object))
         sections_in_segments(check, object);

@@ -199,12 +199,37 @@ static void check_entry_offset(struct check *check, const struct member *member,
                           "sets a descriptor's entry offset, which takes R_AMDGPU_REL64");
 }
 
-void validate_relocations(struct check *check, const struct member *member)
+/* lld writes these on request. The ROCm loader takes only SHT_RELA for a table, and skips them. */
+static void report_skipped_table(struct check *check, const struct code_object *object)
+{
+    const struct section *packed = elf_packed_relocations(&object->elf);
+    FOR_EACH (each, object->elf.by_address) {
+        const struct section *table = *each;
+        if (table != packed && table->type != SHT_REL && table->type != SHT_RELR)
+            continue;
+        check_report(check, RULE_RELOCATION_UNSUPPORTED, object->name,
+                     "the loader applies only SHT_RELA tables, and skips the relocations in %s",
+                     table->name)
+            ->fix = "link without -z rel and --pack-dyn-relocs";
+        return;
+    }
+}
+
+static bool has_misplaced_relocation(const struct findings *findings, size_t first)
+{
+    for (size_t i = first; i < findings->all.count; i++)
+        if (findings->all.items[i].rule == RULE_RELOCATION_OUT_OF_BOUNDS ||
+            findings->all.items[i].rule == RULE_RELOCATION_OVERLAP)
+            return true;
+    return false;
+}
+
+bool validate_relocations(struct check *check, const struct member *member)
 {
     const struct code_object *object = member->object;
     /* V1 numbers its relocation types in another way. */
     if (!object->is_readable || object->target.code_object_version == 1)
-        return;
+        return true;
     size_t earlier = check->findings->all.count;
     FOR_EACH (section, object->elf.sections)
         if (section->relocations.count && link_keeps_section(member, section))
@@ -215,4 +240,7 @@ void validate_relocations(struct check *check, const struct member *member)
     if (check->findings->all.count == earlier && elf_is_relocatable(&object->elf))
         FOR_EACH (kernel, object->kernels)
             check_entry_offset(check, member, kernel);
+    if (!elf_is_relocatable(&object->elf) && object->target.os == OS_HSA)
+        report_skipped_table(check, object);
+    return !has_misplaced_relocation(check->findings, earlier);
 }

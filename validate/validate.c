@@ -19,10 +19,15 @@ void validate_defect(struct check *check, const char *file, const struct defect 
     check_report(check, rule_for[defect->kind], file, "%s", defect->message);
 }
 
-static void validate_object(struct check *check, const struct code_object *object)
+static void validate_object(struct check *check, const struct member *member)
 {
+    const struct code_object *object = member->object;
+    /* A relocation in the wrong place leaves the descriptor or record that it served unfilled. */
+    bool has_misplaced_relocation = !validate_relocations(check, member);
     FOR_EACH (defect, object->defects)
-        validate_defect(check, object->name, defect);
+        if (!has_misplaced_relocation ||
+            (defect->kind != DEFECT_DESCRIPTOR && defect->kind != DEFECT_INFO))
+            validate_defect(check, object->name, defect);
     if (!object->is_readable)
         return;
     validate_bundle_entry(check, object);
@@ -48,8 +53,7 @@ static void validate_member(void *context, size_t index)
     struct check check = *checks->check;
     const struct member *member = &check.unit->members.items[index];
     check.findings = &checks->findings[index];
-    validate_object(&check, member->object);
-    validate_relocations(&check, member);
+    validate_object(&check, member);
 }
 
 /* These rules run side by side, so they may only read the unit. */

@@ -26,7 +26,9 @@ void validate_loading(struct check *check, const struct code_object *object);
 void validate_placement(struct check *check, const struct code_object *object);
 void validate_records(struct check *check, const struct code_object *object);
 void validate_code(struct check *check, const struct code_object *object);
-void validate_relocations(struct check *check, const struct member *member);
+
+/* Returns false when a relocation lies out of bounds or on top of another. */
+bool validate_relocations(struct check *check, const struct member *member);
 
 /* Rules about the unit. */
 void validate_notes(struct check *check);

@@ -4,8 +4,6 @@
 #include "reader/host/host.h"
 #include "reader/host/machine.h"
 
-enum { SHT_ANDROID_REL = 0x60000001, SHT_ANDROID_RELA = 0x60000002, SHT_CREL = 0x40000014 };
-
 #define KPACK_START ((uint64_t)1 << 63)
 
 static bool holds_registration_data(const struct section *section)
@@ -141,21 +139,12 @@ static void merge_modules(struct host_facts *facts)
     facts->modules.count = kept;
 }
 
-/* Without its relocations, a sound pointer would look null. */
-static const struct section *find_packed_relocations(const struct elf *elf)
-{
-    FOR_EACH (section, elf->sections)
-        if (section->type == SHT_ANDROID_REL || section->type == SHT_ANDROID_RELA ||
-            section->type == SHT_CREL)
-            return section;
-    return NULL;
-}
-
 struct error *modules_read(struct host_facts *facts, struct elf *elf)
 {
     if (!has_section(elf, holds_registration_data))
         return NULL;
-    const struct section *packed = find_packed_relocations(elf);
+    /* Without its relocations, a sound pointer would look null. */
+    const struct section *packed = elf_packed_relocations(elf);
     if (packed) {
         host_defect(facts, DEFECT_SKIPPED,
                     "what the host registers is not compared with the device code: the "

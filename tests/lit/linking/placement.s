@@ -28,6 +28,13 @@
 # RUN: %{build} --defsym CODE=256 --defsym DATA=32 && %link %t.o -o %t.so
 # RUN: %fires descriptor-misaligned %t.o | grep 'descriptor at .rodata+0x20'
 # RUN: %fires descriptor-misaligned %t.so
+# RUN: %{build} --defsym CODE=128 --defsym DATA=32 && %fires descriptor-misaligned,entry-misaligned %t.o
+
+# A symbol that has slipped off its descriptor names bytes that mean nothing.
+# RUN: %{build} --defsym CODE=256 --defsym DATA=64
+# DEFINE: %{move} = llvm-objcopy %t.o %t.bad.o --strip-symbol draw.kd --add-symbol draw.kd=.rodata
+# RUN: %{move}:56,object && %fires descriptor-misaligned %t.bad.o | grep "kernel 'draw'"
+# RUN: %{move}:68,object && %fires descriptor-misaligned %t.bad.o
 
 .include "macros.s"
 .p2align 8

@@ -8,6 +8,14 @@
 # RUN: %damage %t.so %t.bad file+8=0 file+49=0 file+51=0 && %fires load-rejected %t.bad | grep 'states the version'
 # RUN: %damage %t.so %t.bad .rela.dyn+8=5 && %fires load-rejected %t.bad | grep R_AMDGPU_REL64
 
+# The loader skips every table but SHT_RELA, and the pointer stays unset.
+# RUN: %link -z rel %t.o -o %t.bad && %fires relocation-unsupported %t.bad | grep '.rel.dyn'
+# RUN: %link -Bsymbolic --pack-dyn-relocs=relr %t.o -o %t.bad && %fires relocation-unsupported %t.bad
+# RUN: %link --pack-dyn-relocs=android %t.o -o %t.bad && %fires relocation-unsupported %t.bad
+
+# An object whose relocations cannot be read is not judged without them.
+# RUN: %assemble --crel %s -o %t.bad && %fires not-analysed:warning %t.bad
+
 # An exported label with no type is looked for elsewhere, though it is defined right here.
 # RUN: %assemble --defsym UNTYPED=1 %s -o %t.o && %link %t.o -o %t.so
 # RUN: %fires load-rejected %t.so | grep "uses 'table', which has no .type"
@@ -19,6 +27,10 @@
 # The link makes a hidden descriptor local.
 # RUN: %assemble --defsym HIDDEN=1 %s -o %t.o && %quiet kernel-not-exported %t.o
 # RUN: %link %t.o -o %t.so && %fires kernel-not-exported:warning %t.so
+
+# Nor does the loader look at a descriptor with no type.
+# RUN: %assemble %s -o %t.o && llvm-objcopy %t.o --strip-symbol draw.kd --add-symbol draw.kd=.rodata:0
+# RUN: %link %t.o -o %t.so && %fires kernel-not-exported:warning %t.so | grep 'add .type draw.kd'
 
 .include "macros.s"
 kernel draw
@@ -34,5 +46,6 @@ kernel draw
 .ifdef DECLARED
 .type unused, @object
 .endif
+.p2align 3
 table:
     .quad table
