@@ -107,8 +107,12 @@ static void run(struct walker *walker, bool wave64)
 /* A callee's wave size, by the width of the masks that it puts into EXEC; 0 when unknown. */
 static unsigned proven_wave_size(const struct progress *progress)
 {
-    bool has_dual_issue = progress->usage.traits & ISA_TRAIT_WAVE32;
-    if (has_dual_issue || (progress->exec_widths == 1U << 1 && !progress->names_exec_hi))
+    if (progress->usage.traits & ISA_TRAIT_WAVE32)
+        return 32;
+    /* A subroutine in assembly may well save and restore more of EXEC than its wave has. */
+    if (progress->link_registers & ~scalar_bit(LINK_REGISTER))
+        return 0;
+    if (progress->exec_widths == 1U << 1 && !progress->names_exec_hi)
         return 32;
     return progress->exec_widths == 1U << 2 ? 64 : 0;
 }
