@@ -4,6 +4,8 @@
  */
 #include "callgraph/undefined.h"
 
+#include <ctype.h>
+
 #include "base/numbers.h"
 #include "callgraph/link.h"
 
@@ -24,6 +26,15 @@ static bool has_section(const struct unit *unit, const char *name)
         if (elf_section_named(&member->object->elf, name))
             return true;
     return false;
+}
+
+static bool is_c_identifier(const char *name)
+{
+    size_t length = 0;
+    while (isalpha((unsigned char)name[length]) || name[length] == '_' ||
+           (length && isdigit((unsigned char)name[length])))
+        length++;
+    return length && !name[length];
 }
 
 static bool is_defined_by_linker(const struct unit *unit, const char *name)
@@ -52,7 +63,8 @@ static bool is_defined_by_linker(const struct unit *unit, const char *name)
         if (strcmp(name, names[i]) == 0)
             return true;
     bool is_bound = strncmp(name, "__start_", 8) == 0 || strncmp(name, "__stop_", 7) == 0;
-    return is_bound && has_section(unit, strchr(name + 2, '_') + 1);
+    const char *section = is_bound ? strchr(name + 2, '_') + 1 : NULL;
+    return section && is_c_identifier(section) && has_section(unit, section);
 }
 
 /* The loader refuses a null address, so after the link a weak symbol is missing too. */

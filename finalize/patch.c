@@ -202,7 +202,9 @@ static bool is_understood(struct check *check, const struct code_object *object)
 {
     const struct target *target = &object->target;
     const char *what = NULL;
-    if (!target->processor)
+    if (!object->is_readable)
+        what = "was passed over";
+    else if (!target->processor)
         what = "is for a processor that this wavecheck does not know";
     else if (target->code_object_version < 3 ||
              target->code_object_version > NEWEST_CODE_OBJECT_VERSION)
@@ -220,7 +222,8 @@ patch_list *patches_plan(struct check *check)
     struct unit *unit = check->unit;
     patch_list *by_member = ARENA_NEW(&unit->arena, patch_list, unit->members.count);
     FOR_EACH (member, unit->members)
-        if (!member->object->is_readable || !is_understood(check, member->object))
+        if (code_object_has_defect(member->object, DEFECT_ELF) ||
+            !is_understood(check, member->object))
             return by_member;
     patch_kernels(check, by_member);
     patches_assign_lds(check, by_member);

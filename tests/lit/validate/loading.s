@@ -15,6 +15,7 @@
 
 # An object whose relocations cannot be read is not judged without them.
 # RUN: %assemble --crel %s -o %t.bad && %fires not-analysed:warning %t.bad
+# RUN: %fires grant-unproven,not-analysed:warning finalize -o %t.out %t.bad
 
 # An exported label with no type is looked for elsewhere, though it is defined right here.
 # RUN: %assemble --defsym UNTYPED=1 %s -o %t.o && %link %t.o -o %t.so
