@@ -141,7 +141,8 @@ def check_build(cpu, level, folder):
 parser = argparse.ArgumentParser(description=__doc__,
                                  formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("--wavecheck", default="build/wavecheck")
-parser.add_argument("--cpus", default="gfx803,gfx90a,gfx942,gfx1030,gfx1100,gfx1201,gfx1250")
+parser.add_argument("--cpus",
+                    default="gfx803,gfx90a,gfx942,gfx1030,gfx1100,gfx1201,gfx1250,gfx1310")
 parser.add_argument("--levels", default="O0,O2")
 parser.add_argument("--cache", type=Path, help="keeps the objects for later runs")
 parser.add_argument("--verbose", action="store_true", help="lists figures below the record too")
