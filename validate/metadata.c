@@ -92,7 +92,12 @@ static void entry_without_descriptor(struct check *check, const struct code_obje
         "the metadata lists a kernel with the .symbol '%.*s', but no descriptor has that name",
         BYTES_ARG(symbol));
     finding->symbol = check_text(check, "%.*s", BYTES_ARG(metadata->values[KERNEL_NAME].bytes));
-    finding->fix = "set .symbol to the kernel's name plus \".kd\", or remove the entry";
+    bool may_be_collected =
+        !elf_is_relocatable(&object->elf) && bytes_end_with(symbol, BYTES_LITERAL(".kd"));
+    finding->fix =
+        may_be_collected
+            ? "give the kernel protected visibility, or --gc-sections and strip remove it"
+            : "set .symbol to the kernel's name plus \".kd\", or remove the entry";
 }
 
 static const char *judge_note(struct check *check, const struct note_metadata *note)

@@ -28,6 +28,7 @@
 # The link makes a hidden descriptor local.
 # RUN: %assemble --defsym HIDDEN=1 %s -o %t.o && %quiet kernel-not-exported %t.o
 # RUN: %link %t.o -o %t.so && %fires kernel-not-exported:warning %t.so
+# RUN: %link -s %t.o -o %t.so && %fires descriptor-missing %t.so | grep 'protected visibility'
 
 # Nor does the loader look at a descriptor with no type.
 # RUN: %assemble %s -o %t.o && llvm-objcopy %t.o --strip-symbol draw.kd --add-symbol draw.kd=.rodata:0
