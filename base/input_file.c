@@ -77,6 +77,30 @@ void input_file_close(struct input_file *file)
     *file = (struct input_file){0};
 }
 
+int input_file_reopen(const struct input_file *file, const char *path)
+{
+    int fd = file->is_mapped ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    struct stat status;
+    if (fd < 0 ||
+        (fstat(fd, &status) == 0 && status.st_dev == file->device && status.st_ino == file->inode))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+size_t input_file_measure_hole(const struct input_file *file, const char *path, const uint8_t *at)
+{
+    int fd = input_file_reopen(file, path);
+    if (fd < 0)
+        return 0;
+    off_t start = at - file->bytes.data;
+    off_t end = lseek(fd, start, SEEK_DATA);
+    if (end < 0 && errno == ENXIO)
+        end = (off_t)file->bytes.size;
+    close(fd);
+    return end > start ? (size_t)(end - start) : 0;
+}
+
 void input_file_drop_pages(struct bytes range)
 {
     size_t into_page = (uintptr_t)range.data % (size_t)getpagesize();

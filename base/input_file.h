@@ -15,5 +15,11 @@ struct input_file {
 struct error *input_file_open(struct input_file *file, const char *path);
 void input_file_close(struct input_file *file);
 
+/* A new descriptor for a mapped file; -1 when `path` no longer leads to it. */
+int input_file_reopen(const struct input_file *file, const char *path);
+
+/* How many bytes from `at` on lie in a hole of a sparse file, and so are zeros; 0 if unknown. */
+size_t input_file_measure_hole(const struct input_file *file, const char *path, const uint8_t *at);
+
 /* Returns the pages of `range`, a part of a mapped file, to the system. It stays readable. */
 void input_file_drop_pages(struct bytes range);

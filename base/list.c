@@ -40,6 +40,14 @@ size_t list_lower_bound(const void *items, size_t count, size_t item_size, size_
     return first;
 }
 
+void string_list_add_once(struct arena *arena, string_list *strings, const char *string)
+{
+    for (size_t i = 0; i < strings->count; i++)
+        if (strcmp(strings->items[i], string) == 0)
+            return;
+    *LIST_PUSH(arena, *strings) = string;
+}
+
 char *string_list_join(struct arena *arena, string_list strings, const char *separator, size_t most)
 {
     size_t shown = min_u64(strings.count, most);

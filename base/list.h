@@ -48,6 +48,9 @@ void list_sort(void *items, size_t count, size_t item_size,
 size_t list_lower_bound(const void *items, size_t count, size_t item_size, size_t key_offset,
                         uint64_t key);
 
+/* Appends `string` unless an equal one is there. For short lists. */
+void string_list_add_once(struct arena *arena, string_list *strings, const char *string);
+
 /* The strings with `separator` between them; past `most` of them, " and N more". */
 char *string_list_join(struct arena *arena, string_list strings, const char *separator,
                        size_t most);

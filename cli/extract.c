@@ -73,14 +73,11 @@ static struct error *check_replaceable(const struct inputs *inputs, const char *
 static size_t send_from_file(int out, const struct image *image)
 {
     const struct opened_file *file = image->file;
-    int in = image->is_mapped ? open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    int in = image->is_mapped ? input_file_reopen(&file->input, file->path) : -1;
     if (in < 0)
         return 0;
-    struct stat status;
     off_t offset = image->bytes.data - file->input.bytes.data;
-    bool is_same = fstat(in, &status) == 0 && status.st_dev == file->input.device &&
-                   status.st_ino == file->input.inode;
-    ssize_t sent = is_same ? sendfile(out, in, &offset, image->bytes.size) : 0;
+    ssize_t sent = sendfile(out, in, &offset, image->bytes.size);
     close(in);
     return sent > 0 ? (size_t)sent : 0;
 }

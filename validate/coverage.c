@@ -6,14 +6,6 @@
 
 enum { MOST_SIBLING_TARGETS = 256, MOST_NAMED_TARGETS = 12 };
 
-static bool is_listed(string_list ids, const char *id)
-{
-    FOR_EACH (listed, ids)
-        if (strcmp(*listed, id) == 0)
-            return true;
-    return false;
-}
-
 static const char *name_bundle(struct check *check, const struct bundle *bundle)
 {
     if (!bundle->path)
@@ -28,11 +20,8 @@ static const char *name_kernels(const struct bundle *bundle, struct arena *arena
     string_list symbols =
         bundle->sample.size ? kernel_sample(bundle->sample, arena) : bundle->kernels;
     string_list names = {0};
-    for (size_t i = 0; i < symbols.count && i < KERNEL_SAMPLE_SIZE - 1; i++) {
-        const char *name = text_demangle_name(arena, symbols.items[i]);
-        if (!is_listed(names, name))
-            *LIST_PUSH(arena, names) = name;
-    }
+    for (size_t i = 0; i < symbols.count && i < KERNEL_SAMPLE_SIZE - 1; i++)
+        string_list_add_once(arena, &names, text_demangle_name(arena, symbols.items[i]));
     if (names.count == 0)
         return "";
     return arena_printf(arena, " in the bundle of kernel%s '%s'%s", text_plural(names.count),
@@ -164,9 +153,8 @@ void validate_coverage(struct check *check, struct coverage *coverage,
         offers[i] = offer_of(bundle, &scratch);
         string_list *targets = targets_of_file(&files, bundle, &scratch);
         FOR_EACH (id, offers[i].ids)
-            if (has_siblings(bundle) && targets->count < MOST_SIBLING_TARGETS &&
-                !is_listed(*targets, *id))
-                *LIST_PUSH(&scratch, *targets) = *id;
+            if (has_siblings(bundle) && targets->count < MOST_SIBLING_TARGETS)
+                string_list_add_once(&scratch, targets, *id);
     }
     for (size_t i = 0; i < contents->bundles.count; i++) {
         const struct bundle *bundle = contents->bundles.items[i];

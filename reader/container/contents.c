@@ -42,7 +42,7 @@ void contents_open_deferred(struct contents *contents, const struct image *image
 bool contents_have_host_work(const struct contents *contents)
 {
     FOR_EACH (host, contents->hosts)
-        if ((*host)->has_nv_fatbin || (*host)->lacks_fat_binary)
+        if ((*host)->is_worth_checking)
             return true;
     return false;
 }

@@ -59,9 +59,8 @@ struct host_file {
     struct bytes bytes;
     bool is_archive_member;
     bool is_mapped;
-    bool was_searched; /* found in a directory, and so part of no link */
-    bool has_nv_fatbin;
-    bool lacks_fat_binary; /* it is linked and registers one, but has no section for it */
+    bool was_searched;      /* found in a directory, and so part of no link */
+    bool is_worth_checking; /* for its reach or its wrappers, even if it holds no AMDGPU code */
     bundle_list bundles;
     struct host_facts *facts; /* for reader/host/ to fill */
 };

@@ -123,6 +123,7 @@ void embedded_walk(const struct walk *walk, data_area_list areas)
         search.outer.section = area->section;
         struct bytes data = area->bytes;
         for (size_t pos = 0; pos < data.size;) {
+            pos = data.size - walk_skip_zeros(walk, bytes_from(data, pos)).size;
             size_t start = pos;
             size_t end = min_u64(pos + WINDOW, data.size);
             while ((pos = skip_to_candidate(data, pos, end)) < end)

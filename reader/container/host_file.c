@@ -9,7 +9,7 @@ static bool has_name(const struct section *section, const char *name)
     return strcmp(section->name, name) == 0;
 }
 
-/* The HIP runtime also takes a bare code object, or offload binaries, in place of bundles. */
+/* The HIP runtime also takes a bare code object. Offload binaries fail its wrapper's rule. */
 static void walk_fat_binary(const struct walk *walk, struct bytes bytes)
 {
     struct walk inner = *walk;
@@ -39,7 +39,7 @@ static void add_nvidia_section(const struct walk *walk, const struct section *se
     inner = walk_into(&inner, section->name);
     walk_add_image(&inner, IMAGE_FOREIGN, section->bytes)->defect = (struct defect){
         DEFECT_SKIPPED, "NVIDIA fat binary, whose code is not for AMD GPUs; only its size counts"};
-    walk->host->has_nv_fatbin = true;
+    walk->host->is_worth_checking = true;
 }
 
 /* `bundle` is the walk inside the one bundle that all such sections form, once it has begun. */
@@ -103,6 +103,31 @@ static bool is_worth_reporting(const struct walk *walk, struct bytes bytes)
            bytes_hold(bytes, BYTES_LITERAL("amdgcn-amd-"));
 }
 
+/* `objcopy --only-keep-debug` keeps the headers of the loaded sections, and drops their bytes. */
+static bool is_debug_file(const struct elf *elf)
+{
+    const struct section *text = elf_section_named(elf, ".text");
+    return text && text->type == SHT_NOBITS;
+}
+
+/* Whatever it holds, it takes up the host code's reach. */
+static bool has_bulky_fat_binary(const struct elf *elf)
+{
+    enum { BULKY = 1 << 20 };
+    FOR_EACH (section, elf->sections)
+        if (has_name(section, ".hip_fatbin") && section->size >= BULKY)
+            return true;
+    return false;
+}
+
+/* Before the link, a wrapper may point to a fat binary that another file defines. */
+static bool expects_fat_binary(const struct elf *elf)
+{
+    const struct section *wrappers = elf_section_named(elf, ".hipFatBinSegment");
+    return wrappers && wrappers->bytes.size &&
+           (!elf_is_relocatable(elf) || elf_section_named(elf, ".hip_fatbin"));
+}
+
 void host_file_walk(const struct walk *walk, struct bytes bytes)
 {
     SCOPED(arena_release) struct arena scratch = {0};
@@ -114,6 +139,8 @@ void host_file_walk(const struct walk *walk, struct bytes bytes)
         error_free(err);
         return;
     }
+    if (is_debug_file(&elf))
+        return;
     struct walk inner = *walk;
     inner.file = bytes;
     inner.place.stands_alone |= !elf_is_relocatable(&elf);
@@ -123,10 +150,10 @@ void host_file_walk(const struct walk *walk, struct bytes bytes)
                                      .is_archive_member = walk->place.is_archive_member,
                                      .is_mapped = walk->place.is_mapped,
                                      .was_searched = walk->place.was_searched};
-    const struct section *wrappers = elf_section_named(&elf, ".hipFatBinSegment");
-    inner.host->lacks_fat_binary = wrappers && wrappers->bytes.size && !elf_is_relocatable(&elf) &&
-                                   !elf_section_named(&elf, ".rocm_kpack_ref") &&
-                                   !elf_section_named(&elf, ".hip_fatbin");
     *LIST_PUSH(walk->arena, walk->contents->hosts) = inner.host;
+    size_t images_before = walk->contents->images.count;
     walk_sections(inner, &elf);
+    if (walk->contents->images.count == images_before)
+        inner.host->is_worth_checking |=
+            has_bulky_fat_binary(&elf) || (!inner.host->bundles.count && expects_fat_binary(&elf));
 }

@@ -4,10 +4,18 @@
 #include "base/name_map.h"
 #include "base/numbers.h"
 #include "reader/container/kpack.h"
+#include "reader/container/target_id.h"
 #include "reader/host/registration.h"
 #include "reader/msgpack.h"
 
 enum { MOST_SEARCH_PATHS = 256, WRAPPER_INDEX_OFFSET = 16 };
+
+static const char mark[] = "@GFXARCH@";
+
+struct opened_archive {
+    struct walk walk;
+    kpack_item_list items;
+};
 
 struct reference_walk {
     const struct walk *host;
@@ -15,7 +23,7 @@ struct reference_walk {
     struct bytes reference;
     struct bytes owner;
     struct name_map bundles;  /* by index: the walk inside each */
-    struct name_map archives; /* by origin: those that were read */
+    struct name_map archives; /* by origin: each opened_archive */
 };
 
 static const struct walk *bundle_for(struct reference_walk *walk, uint64_t index)
@@ -30,7 +38,44 @@ static const struct walk *bundle_for(struct reference_walk *walk, uint64_t index
     return *slot;
 }
 
-static void read_archive(struct reference_walk *walk, const char *path)
+/* Whether a GPU that needs code for `target` opens the archive that is named for `marked`. */
+static bool is_opened_for(const char *marked, struct bytes target)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct target archive;
+    struct target code;
+    const char *id = arena_string(&scratch, target);
+    if (strcmp(marked, id) == 0)
+        return true;
+    return target_id_parse(marked, &archive) && target_id_parse(id, &code) && archive.processor &&
+           code.processor &&
+           (processor_runs_code_for(code.processor, archive.processor) ||
+            processor_runs_code_for(archive.processor, code.processor));
+}
+
+/* Keeps the items that are not taken, so that none is added twice. */
+static void take_items(struct reference_walk *walk, struct opened_archive *archive,
+                       const char *marked)
+{
+    size_t kept = 0;
+    FOR_EACH (item, archive->items) {
+        if (!bytes_equal(item->owner, walk->owner))
+            continue;
+        if (marked && !is_opened_for(marked, item->target)) {
+            archive->items.items[kept++] = *item;
+            continue;
+        }
+        struct walk inner = archive->walk;
+        inner.place.name = walk->host->place.name;
+        inner.place.bundle = bundle_for(walk, item->index)->place.bundle;
+        kpack_add_item(&inner, item);
+    }
+    archive->items.count = kept;
+    walk_drop_pages(&archive->walk, archive->walk.file);
+}
+
+/* `marked` is what stands in the path for the mark, or NULL. */
+static void read_archive(struct reference_walk *walk, const char *path, const char *marked)
 {
     struct walk file = walk_into(walk->host, path);
     struct error *err = walk_open_beside(&file, path);
@@ -39,27 +84,20 @@ static void read_archive(struct reference_walk *walk, const char *path)
         error_free(err);
         return;
     }
-    void **seen =
+    /* Links may give one archive many names, each of which serves other GPUs. */
+    void **slot =
         name_map_insert(&walk->archives, walk->scratch, bytes_of_string(file.place.origin));
-    if (*seen)
-        return;
-    *seen = walk;
-    kpack_item_list items = kpack_read(&file, file.file, walk->scratch);
-    FOR_EACH (item, items) {
-        if (!bytes_equal(item->owner, walk->owner))
-            continue;
-        struct walk inner = file;
-        inner.place.name = walk->host->place.name;
-        inner.place.bundle = bundle_for(walk, item->index)->place.bundle;
-        kpack_add_item(&inner, item);
+    if (!*slot) {
+        struct opened_archive *opened = *slot = ARENA_NEW(walk->scratch, struct opened_archive, 1);
+        opened->items = kpack_read(&file, file.file, walk->scratch);
+        opened->walk = file;
     }
-    walk_drop_pages(&file, file.file);
+    take_items(walk, *slot, marked);
 }
 
 /* The runtime puts each GPU's target id in place of the first mark. All else is literal. */
 static const char *make_pattern(const char *path, struct arena *arena)
 {
-    static const char mark[] = "@GFXARCH@";
     const char *marked = strstr(path, mark);
     char *pattern = ARENA_NEW(arena, char, 2 * strlen(path) + 1);
     for (char *end = pattern; *path; path++) {
@@ -75,12 +113,24 @@ static const char *make_pattern(const char *path, struct arena *arena)
     return pattern;
 }
 
+/* What `match` has where `path` has the mark; NULL without one. */
+static const char *find_marked(const char *path, const char *match, struct arena *arena)
+{
+    const char *place = strstr(path, mark);
+    if (!place)
+        return NULL;
+    struct bytes marked = bytes_from(bytes_of_string(match), (size_t)(place - path));
+    marked.size -= min_u64(marked.size, strlen(place + strlen(mark)));
+    return arena_string(arena, marked);
+}
+
 static void search(struct reference_walk *walk, const char *name)
 {
+    const char *path = walk_path_beside(walk->host, name);
     glob_t found = {0};
-    if (glob(make_pattern(walk_path_beside(walk->host, name), walk->scratch), 0, NULL, &found) == 0)
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            read_archive(walk, found.gl_pathv[i]);
+    glob(make_pattern(path, walk->scratch), 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        read_archive(walk, found.gl_pathv[i], find_marked(path, found.gl_pathv[i], walk->scratch));
     globfree(&found);
 }
 

@@ -9,7 +9,9 @@ struct offer offer_of(const struct bundle *bundle, struct arena *arena)
     struct offer offer = {0};
     FOR_EACH (entry, bundle->entries) {
         const char *id = (*entry)->target;
-        offer.has_spirv |= (*entry)->size && strcmp(id, "amdgcnspirv") == 0;
+        /* In a kpack archive the runtime does not look for SPIR-V. */
+        offer.has_spirv |=
+            (*entry)->size && strcmp(id, "amdgcnspirv") == 0 && bundle->form != BUNDLE_KPACK;
         if ((*entry)->size == 0 || !target_id_is_amd(id))
             continue;
         void **slot = name_map_insert(&offer.by_id, arena, bytes_of_string(id));

@@ -114,17 +114,36 @@ void walk_damaged(const struct walk *walk, enum defect_kind kind, const char *fo
     va_end(arguments);
 }
 
-struct bytes walk_skip_zeros(const struct walk *walk, struct bytes bytes)
+static size_t count_leading_zeros(struct bytes bytes)
 {
-    enum { STEP = 256, DROP_EVERY = 8 << 20 };
-    static const uint8_t zeros[STEP];
+    static const uint8_t zeros[256];
     size_t pos = 0;
-    while (bytes.size - pos >= STEP && memcmp(bytes.data + pos, zeros, STEP) == 0) {
-        pos += STEP;
-        if (pos % DROP_EVERY == 0)
-            walk_drop_pages(walk, bytes_slice(bytes, pos - DROP_EVERY, DROP_EVERY));
-    }
+    while (bytes.size - pos >= sizeof zeros && memcmp(bytes.data + pos, zeros, sizeof zeros) == 0)
+        pos += sizeof zeros;
     while (pos < bytes.size && bytes.data[pos] == 0)
         pos++;
-    return bytes_from(bytes, pos);
+    return pos;
+}
+
+static size_t measure_hole(const struct walk *walk, struct bytes rest)
+{
+    const struct opened_file *file = walk->place.file;
+    return walk->place.is_mapped
+               ? min_u64(input_file_measure_hole(&file->input, file->path, rest.data), rest.size)
+               : 0;
+}
+
+/* Reading a hole fills the page cache with zeros, which takes seconds for each gigabyte. */
+struct bytes walk_skip_zeros(const struct walk *walk, struct bytes bytes)
+{
+    enum { WINDOW = 1 << 20 };
+    for (;;) {
+        struct bytes window = bytes_slice(bytes, 0, min_u64(bytes.size, WINDOW));
+        size_t zeros = count_leading_zeros(window);
+        bytes = bytes_from(bytes, zeros);
+        if (zeros < WINDOW)
+            return bytes;
+        walk_drop_pages(walk, window);
+        bytes = bytes_from(bytes, measure_hole(walk, bytes));
+    }
 }

@@ -59,14 +59,6 @@ bool section_is_near(const struct section *section)
     return part != PART_NONE && !part_is_device_code(part);
 }
 
-void layout_add_name(string_list *names, const char *name, struct arena *arena)
-{
-    for (size_t i = 0; i < names->count; i++)
-        if (strcmp(names->items[i], name) == 0)
-            return;
-    *LIST_PUSH(arena, *names) = name;
-}
-
 static uint64_t end_of(const struct section *section)
 {
     return add_saturating(section->address, section->size);
@@ -116,7 +108,7 @@ static void add_sizes(struct layout *layout, const struct section *section, stru
             add_saturating(layout->loaded_bytes, add_saturating(section->size, section->alignment));
     if (part_is_device_code(part)) {
         layout->device_bytes = add_saturating(layout->device_bytes, section->size);
-        layout_add_name(&layout->device_sections, section->name, arena);
+        string_list_add_once(arena, &layout->device_sections, section->name);
     }
 }
 

@@ -72,6 +72,3 @@ struct error *layout_read(struct layout *layout, struct elf *elf, struct arena *
 
 /* For layout_read(). Without kept relocations it decodes the code, which is slow. */
 struct error *truncations_find(struct layout *layout, struct elf *elf, struct arena *arena);
-
-/* Adds `name` unless the list has it. For the few names that device sections have. */
-void layout_add_name(string_list *names, const char *name, struct arena *arena);

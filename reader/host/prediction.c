@@ -140,7 +140,7 @@ static struct place place_section(struct link *link, const struct section *secti
     link->sizes[part] = min_u64(add_saturating(offset, section->size), FARTHEST);
     link->alignments[part] = max_u64(link->alignments[part], alignment);
     if (part_is_device_code(part) && section->size)
-        layout_add_name(&link->prediction->device_sections, section->name, link->results);
+        string_list_add_once(link->results, &link->prediction->device_sections, section->name);
     return (struct place){part, offset};
 }
 

@@ -1,5 +1,6 @@
 /* .hipFatBinSegment: the records through which the HIP runtime finds device code. */
 #include "base/numbers.h"
+#include "reader/container/walk.h"
 #include "reader/host/registration.h"
 
 enum { POINTER_OFFSET = 8, WORD = 8, PAGE = 4096 };
@@ -9,11 +10,11 @@ bool section_holds_wrappers(const struct section *section)
     return strcmp(section->name, ".hipFatBinSegment") == 0 && section->bytes.size;
 }
 
+/* The three forms that the HIP runtime loads. An offload binary is not among them. */
 static bool starts_device_code(struct bytes bytes)
 {
-    return bytes_start_with(bytes, BYTES_LITERAL("__CLANG_OFFLOAD_BUNDLE__")) ||
-           bytes_start_with(bytes, BYTES_LITERAL("CCOB")) ||
-           bytes_start_with(bytes, BYTES_LITERAL("\x10\xff\x10\xad")) ||
+    return bytes_start_with(bytes, BUNDLE_MAGIC) ||
+           bytes_start_with(bytes, COMPRESSED_BUNDLE_MAGIC) ||
            bytes_start_with(bytes, BYTES_LITERAL(ELFMAG));
 }
 
