@@ -101,8 +101,18 @@ size_t input_file_measure_hole(const struct input_file *file, const char *path, 
     return end > start ? (size_t)(end - start) : 0;
 }
 
-void input_file_drop_pages(struct bytes range)
+static void advise(struct bytes range, int advice)
 {
     size_t into_page = (uintptr_t)range.data % (size_t)getpagesize();
-    madvise((void *)(range.data - into_page), range.size + into_page, MADV_DONTNEED);
+    madvise((void *)(range.data - into_page), range.size + into_page, advice);
+}
+
+void input_file_map_pages(struct bytes range)
+{
+    advise(range, MADV_POPULATE_READ);
+}
+
+void input_file_drop_pages(struct bytes range)
+{
+    advise(range, MADV_DONTNEED);
 }

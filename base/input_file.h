@@ -21,5 +21,8 @@ int input_file_reopen(const struct input_file *file, const char *path);
 /* How many bytes from `at` on lie in a hole of a sparse file, and so are zeros; 0 if unknown. */
 size_t input_file_measure_hole(const struct input_file *file, const char *path, const uint8_t *at);
 
+/* Maps the pages of `range`, a part of a mapped file, in one go: faults cost half again. */
+void input_file_map_pages(struct bytes range);
+
 /* Returns the pages of `range`, a part of a mapped file, to the system. It stays readable. */
 void input_file_drop_pages(struct bytes range);

@@ -150,6 +150,11 @@ void link_resolve_symbols(struct unit *unit)
     }
     struct linker linker = {.unit = unit,
                             .is_taken = ARENA_NEW(&unit->arena, bool, unit->objects.count)};
+    size_t symbol_count = 0;
+    FOR_EACH (object, unit->objects)
+        symbol_count += object->elf.symbols.count;
+    /* Some are local or repeated, and a table that is a little too small costs one regrowth. */
+    name_map_reserve(&unit->globals, &unit->arena, symbol_count / 4 * 3);
     /* A damaged archive member might have been needed, so it is taken and reported. */
     FOR_EACH (object, unit->objects) {
         if (object->image->is_archive_member && object->is_readable)

@@ -39,6 +39,8 @@ int main(int argc, char **argv)
     /* Each unit reuses the memory of the last, which is far cheaper than fresh pages. */
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    /* Growing a heap stops the other threads' page faults, so it grows in large steps. */
+    mallopt(M_TOP_PAD, 8 << 20);
 
     char **original = argv;
     expandargv(&argc, &argv);

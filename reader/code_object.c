@@ -1,5 +1,6 @@
 #include "reader/code_object.h"
 
+#include "base/input_file.h"
 enum { MOST_DEFECTS = 100 };
 
 bool code_object_has_defect(const struct code_object *object, enum defect_kind kind)
@@ -100,12 +101,24 @@ static void summarize_functions(struct code_object *object, const struct read_op
         callgraph_section_apply(object);
 }
 
+/* Notes and code are read whole. A huge section is left to the threads that share it. */
+static void map_busy_sections(const struct code_object *object)
+{
+    enum { SMALLEST = 128 << 10, LARGEST = 16 << 20 };
+    FOR_EACH (section, object->elf.sections)
+        if ((section->type == SHT_NOTE || section_is_code(section)) &&
+            section->bytes.size >= SMALLEST && section->bytes.size <= LARGEST)
+            input_file_map_pages(section->bytes);
+}
+
 void code_object_read(struct code_object *object, const struct read_options *options)
 {
     if (object->is_readable)
         judge_readable(object, elf_read_relocations(&object->elf, needs_relocations, true));
     if (!object->is_readable)
         return;
+    if (object->image->is_mapped)
+        map_busy_sections(object);
     notes_read(object);
     metadata_read(object);
     kernels_read(object);

@@ -149,7 +149,10 @@ static bool has_slipped_into(const struct kernel *kernel, const struct function 
 
 void functions_add_named(struct code_object *object)
 {
-    LIST_RESERVE(&object->arena, object->functions, object->kernels.count);
+    size_t count = 0;
+    FOR_EACH (symbol, object->elf.symbols)
+        count += names_function(symbol);
+    LIST_RESERVE(&object->arena, object->functions, count);
     FOR_EACH (symbol, object->elf.symbols)
         if (names_function(symbol))
             functions_add(object, symbol->address, symbol);

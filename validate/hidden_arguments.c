@@ -81,9 +81,14 @@ static void hidden_argument_missing(struct check *check, const struct service *s
     const struct unit *unit = check->unit;
     SCOPED(arena_release) struct arena scratch = {0};
     bool *is_suspect = ARENA_NEW(&scratch, bool, unit->members.count);
-    FOR_EACH (member, unit->members)
-        is_suspect[member->index] = service->uses_formats && has_foreign_formats(member->object) &&
-                                    !has_symbol(member->object, service->function);
+    bool is_in_use = false;
+    FOR_EACH (member, unit->members) {
+        bool is_named = has_symbol(member->object, service->function);
+        is_suspect[member->index] = service->uses_formats && has_foreign_formats(member->object) && !is_named;
+        is_in_use |= is_suspect[member->index] || is_named;
+    }
+    if (!is_in_use)
+        return;
     struct question question = {service, is_suspect};
     struct search search = search_prepare(&scratch, unit, measure_use, &question);
     FOR_EACH (kernel, unit->kernels) {
