@@ -1,6 +1,6 @@
 #include "cli/plan.h"
 
-enum { MACH_COUNT = 256, SETTING_COUNT = 4 };
+enum { SETTING_COUNT = 4 };
 
 /* The relocatables for one processor that may be linked. */
 struct candidates {

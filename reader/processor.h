@@ -52,6 +52,8 @@ struct hardware {
 
 enum { PROCESSOR_HAS_XNACK = 1, PROCESSOR_HAS_SRAMECC = 2 };
 
+enum { MACH_COUNT = 256 }; /* the values that EF_AMDGPU_MACH can take */
+
 struct processor {
     const char *name;
     uint8_t mach; /* EF_AMDGPU_MACH */

@@ -140,6 +140,10 @@ static void note_loose_code(struct coverage *coverage, const struct contents *co
             if ((*bundle)->form == BUNDLE_KPACK)
                 note_loose_target(coverage, (*bundle)->path, (*entry)->target);
     }
+    /* A CUDA build of a library is checked for its reach, and must not pass --gpu for that. */
+    FOR_EACH (host, contents->hosts)
+        if ((*host)->is_worth_checking && !coverage->loose.name)
+            coverage->loose.name = arena_string(&coverage->arena, bytes_of_string((*host)->name));
 }
 
 void validate_coverage(struct check *check, struct coverage *coverage,

@@ -9,7 +9,7 @@ static bool has_name(const struct section *section, const char *name)
     return strcmp(section->name, name) == 0;
 }
 
-/* The HIP runtime also takes a bare code object. Offload binaries fail its wrapper's rule. */
+/* The HIP runtime also takes a bare code object. It refuses offload binaries; we list them. */
 static void walk_fat_binary(const struct walk *walk, struct bytes bytes)
 {
     struct walk inner = *walk;
@@ -106,6 +106,9 @@ static bool is_worth_reporting(const struct walk *walk, struct bytes bytes)
 /* `objcopy --only-keep-debug` keeps the headers of the loaded sections, and drops their bytes. */
 static bool is_debug_file(const struct elf *elf)
 {
+    FOR_EACH (section, elf->sections)
+        if ((section->flags & SHF_ALLOC) && section->type == SHT_PROGBITS && section->size)
+            return false;
     const struct section *text = elf_section_named(elf, ".text");
     return text && text->type == SHT_NOBITS;
 }

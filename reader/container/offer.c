@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-enum { MACH_COUNT = 256 };
-
 struct offer offer_of(const struct bundle *bundle, struct arena *arena)
 {
     struct offer offer = {0};
