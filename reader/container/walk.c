@@ -118,9 +118,9 @@ static size_t count_leading_zeros(struct bytes bytes)
 {
     static const uint8_t zeros[256];
     size_t pos = 0;
-    while (bytes.size - pos >= sizeof zeros && memcmp(bytes.data + pos, zeros, sizeof zeros) == 0)
+    while (bytes_start_with(bytes_from(bytes, pos), (struct bytes){zeros, sizeof zeros}))
         pos += sizeof zeros;
-    while (pos < bytes.size && bytes.data[pos] == 0)
+    while (pos < bytes.size && bytes_chars(bytes)[pos] == 0)
         pos++;
     return pos;
 }
