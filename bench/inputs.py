@@ -71,14 +71,17 @@ def small_objects() -> list[pathlib.Path]:
     return objects_in(cached("small", lambda folder: run([*COMPILE, "-g", "-c", *sources], folder)))
 
 
+def choose_callees(rng: random.Random, is_last: bool) -> list[list[str]]:
+    """For each of 99 functions, up to three in this file or the next."""
+    following = [] if is_last else [f"f{NEXT}_{j}" for j in range(0, 99, 3)]
+    choices = ([f"f{THIS}_{j}" for j in range(i + 1, 99)] + following for i in range(99))
+    return [rng.sample(names, min(len(names), rng.randrange(4))) for names in choices]
+
+
 def part_source(seed: int, is_last: bool) -> str:
-    """A kernel and 99 functions, each calling up to three in this file or the next."""
     rng = random.Random(seed)
     lines = [f"float f{part}_{i}(float *, int);" for part in (THIS, NEXT) for i in range(99)]
-    for i in range(99):
-        callees = [f"f{THIS}_{j}" for j in range(i + 1, 99)]
-        callees += [] if is_last else [f"f{NEXT}_{j}" for j in range(0, 99, 3)]
-        chosen = rng.sample(callees, min(len(callees), rng.randrange(4)))
+    for i, chosen in enumerate(choose_callees(rng, is_last)):
         terms = [f"p[i + {rng.randrange(64)}] * p[{j}]" for j in range(rng.randrange(1, 12))]
         terms += [f"{callee}(p, i + {j})" for j, callee in enumerate(chosen)]
         lines.append(f"__attribute__((noinline)) float f{THIS}_{i}(float *p, int i)"
@@ -97,6 +100,23 @@ def large_link(count: int = 1000) -> list[pathlib.Path]:
             write_copy(templates[part % 10], folder, part, part + 1)
 
     return objects_in(cached(f"link-{count}", make))
+
+
+def small_function_link() -> list[pathlib.Path]:
+    """The same shape with tiny functions and .amdgpu.info, so that the graph is the work."""
+    def source(seed: int, is_last: bool) -> str:
+        lines = ["INFO = 1"]
+        for i, callees in enumerate(choose_callees(random.Random(seed), is_last)):
+            frame = 16 if callees else 0
+            lines.append(f'function f{THIS}_{i}, frame={frame}, calls="{", ".join(callees)}"')
+        return "\n".join([*lines, f"kernel k{THIS}, stack=4096, calls=f{THIS}_0\n"])
+
+    def make(folder: pathlib.Path) -> None:
+        templates = [assemble(source(seed, seed == 9), folder) for seed in range(10)]
+        for part in range(1000):
+            write_copy(templates[part % 10], folder, part, part + 1)
+
+    return objects_in(cached("small-functions", make))
 
 
 def huge_code_object() -> pathlib.Path:

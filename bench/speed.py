@@ -72,11 +72,11 @@ def small_cases(scratch: pathlib.Path) -> Iterator[Case]:
 
 
 def link_cases(scratch: pathlib.Path) -> Iterator[Case]:
-    objects = inputs.large_link()
-    lld = Peer("ld.lld", ("ld.lld-22", "-shared", *objects, "-o", scratch / "linked.so"))
-    yield Case("link of 1,000 objects", objects, lld, "2x")
-    yield Case("link of 1,000 objects, finalize", ["finalize", "-o", scratch / "out", *objects],
-               lld)
+    for kind, objects in (("compiled", inputs.large_link()), ("tiny", inputs.small_function_link())):
+        lld = Peer("ld.lld", ("ld.lld-22", "-shared", *objects, "-o", scratch / "linked.so"))
+        name = f"link of 100,000 {kind} functions"
+        yield Case(name, objects, lld, "2x")
+        yield Case(f"{name}, finalize", ["finalize", "-o", scratch / "out", *objects], lld)
 
 
 def huge_cases(scratch: pathlib.Path) -> Iterator[Case]:
