@@ -45,8 +45,20 @@ __attribute__((returns_nonnull)) void *list_grow(struct arena *arena, const void
                                                  size_t item_size);
 void list_sort(void *items, size_t count, size_t item_size,
                int (*compare)(const void *, const void *));
-size_t list_lower_bound(const void *items, size_t count, size_t item_size, size_t key_offset,
-                        uint64_t key);
+
+static inline size_t list_lower_bound(const void *items, size_t count, size_t item_size,
+                                      size_t key_offset, uint64_t key)
+{
+    size_t first = 0;
+    while (count > 0) {
+        size_t half = count / 2;
+        uint64_t found = 0;
+        memcpy(&found, (const char *)items + (first + half) * item_size + key_offset, sizeof found);
+        first = found < key ? first + count - half : first;
+        count = half;
+    }
+    return first;
+}
 
 /* Appends `string` unless an equal one is there. For short lists. */
 void string_list_add_once(struct arena *arena, string_list *strings, const char *string);

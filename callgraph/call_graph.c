@@ -13,9 +13,10 @@ void builder_add_call(struct builder *builder, uint32_t caller, uint32_t callee,
 }
 
 /* One edge stands for all calls to a callee. It is a tail call if the code shows only those. */
-static void add_or_merge(struct builder *builder, uint32_t caller, uint32_t callee,
-                         const struct call *call, uint32_t *last_edge_to)
+static void add_or_merge(struct builder *builder, uint32_t caller, const struct node_call *call,
+                         uint32_t *last_edge_to)
 {
+    uint32_t callee = call->callee;
     struct call_site site = {.address = call->site, .is_tail = call->is_tail};
     struct edge *last =
         last_edge_to[callee] ? &builder->edges.items[last_edge_to[callee] - 1] : NULL;
@@ -28,26 +29,17 @@ static void add_or_merge(struct builder *builder, uint32_t caller, uint32_t call
     }
 }
 
-/* A link makes an undefined weak symbol null, and the code tests for that before it calls. */
-static bool is_never_called(const struct unit *unit, const struct call *call)
-{
-    const struct symbol *symbol = call->callee.symbol;
-    return unit->kind != UNIT_PARTIAL && symbol && symbol_is_undefined(symbol) &&
-           symbol->binding == STB_WEAK;
-}
-
 static void add_direct_calls(struct builder *builder)
 {
     const struct unit *unit = builder->unit;
     uint32_t *last_edge_to = ARENA_NEW(&builder->scratch, uint32_t, unit->nodes.count);
     for (uint32_t caller = 0; caller < unit->nodes.count; caller++) {
         const struct node *node = &unit->nodes.items[caller];
-        const struct summary *summary = node->function->summary;
-        FOR_EACH (call, summary->calls) {
-            uint32_t callee = node->callees[call - summary->calls.items];
-            if (callee != NO_NODE)
-                add_or_merge(builder, caller, callee, call, last_edge_to);
-            else if (!is_never_called(unit, call))
+        for (uint32_t i = 0; i < node->call_count; i++) {
+            const struct node_call *call = &node->calls[i];
+            if (call->callee != NO_NODE)
+                add_or_merge(builder, caller, call, last_edge_to);
+            else if (!call->is_null)
                 builder->facts[caller] |= FACT_UNKNOWN_CALLEE;
         }
     }
@@ -75,8 +67,8 @@ struct call_graph *call_graph_build(struct unit *unit)
     size_t direct = 0;
     size_t indirect = 0;
     FOR_EACH (node, unit->nodes) {
-        direct += node->function->summary->calls.count;
-        indirect += node->function->summary->indirect_calls.count;
+        direct += node->call_count;
+        indirect += node->indirect_call_count;
     }
     if (direct + indirect == 0)
         return NULL;
@@ -85,7 +77,7 @@ struct call_graph *call_graph_build(struct unit *unit)
     uint32_t function_count = (uint32_t)unit->nodes.count;
     builder.facts = ARENA_NEW(&builder.scratch, uint32_t, function_count);
     for (uint32_t node = 0; node < function_count; node++)
-        builder.facts[node] = summary_facts(unit->nodes.items[node].function->summary);
+        builder.facts[node] = unit->nodes.items[node].facts;
     LIST_RESERVE(&builder.scratch, builder.edges, direct + indirect);
     LIST_RESERVE(&unit->arena, calls->sites, direct + indirect);
     calls->is_address_taken = ARENA_NEW(&unit->arena, bool, function_count);

@@ -79,8 +79,8 @@ uint64_t needs_own_figure(const struct unit *unit, uint32_t node, enum resource 
 
 static void start_from_own(const struct unit *unit, uint32_t node, struct needs *needs)
 {
-    uint32_t traits = node == NO_NODE ? TRAIT_UNREAD | TRAIT_UNKNOWN_FRAME
-                                      : summary_facts(unit->nodes.items[node].function->summary);
+    uint32_t traits =
+        node == NO_NODE ? TRAIT_UNREAD | TRAIT_UNKNOWN_FRAME : unit->nodes.items[node].facts;
     needs->facts[AT_LEAST] = needs->facts[AT_MOST] = traits;
     for (size_t i = 0; i < COUNT_OF(summed_up); i++) {
         uint64_t own = needs_own_figure(unit, node, summed_up[i]);
@@ -146,6 +146,15 @@ static void store_paths(struct unit *unit, enum resource resource, enum bound bo
     }
 }
 
+/* With no cycle and no tail call, the heaviest chain is its own bound. */
+static bool is_plain_hierarchy(const struct components *components)
+{
+    FOR_EACH (edge, components->graph->edges)
+        if (edge->is_handoff || edge_is_in_cycle(components, edge))
+            return false;
+    return true;
+}
+
 struct propagation {
     struct unit *unit;
     struct arena arenas[COUNT_OF(summed_up)];
@@ -171,7 +180,7 @@ static void propagate(void *context, size_t index)
     store_paths(unit, resource, AT_LEAST, paths);
     if (adds)
         call_view_weigh_recursion(unit->calls->possible, weights);
-    if (adds || possible != proven)
+    if (possible != proven || (adds && !is_plain_hierarchy(proven)))
         paths = (adds ? graph_bound : graph_highest)(arena, possible, weights);
     store_paths(unit, resource, AT_MOST, paths);
 }

@@ -81,20 +81,37 @@ static bool is_live(const struct member *member, const struct function *function
                             : link_keeps_section(member, function->section);
 }
 
-static struct node describe_node(const struct member *member, const struct function *function)
+static struct node_call resolve_call(const struct unit *unit, const struct member *member,
+                                     const struct call *call)
+{
+    const struct symbol *symbol = call->callee.symbol;
+    uint32_t callee = link_node_of(member, call->callee);
+    bool is_null = callee == NO_NODE && unit->kind != UNIT_PARTIAL && symbol &&
+                   symbol_is_undefined(symbol) && symbol->binding == STB_WEAK;
+    return (struct node_call){call->site, callee, call->is_tail, is_null};
+}
+
+static struct node describe_node(const struct unit *unit, const struct member *member,
+                                 const struct function *function)
 {
     const struct summary *summary = function->summary;
-    uint32_t *callees = ARENA_NEW(&member->object->arena, uint32_t, summary->calls.count);
+    struct node_call *calls =
+        summary->calls.count
+            ? ARENA_NEW(&member->object->arena, struct node_call, summary->calls.count)
+            : NULL;
     for (size_t i = 0; i < summary->calls.count; i++)
-        callees[i] = link_node_of(member, summary->calls.items[i].callee);
+        calls[i] = resolve_call(unit, member, &summary->calls.items[i]);
     return (struct node){
         .function = function,
         .member = member,
-        .callees = callees,
+        .calls = calls,
         .frame_bytes = summary->frame_bytes,
         .vgprs = summary->vgprs,
         .agprs = summary->agprs,
         .sgprs = summary->sgprs,
+        .facts = summary_facts(summary),
+        .call_count = (uint32_t)summary->calls.count,
+        .indirect_call_count = (uint32_t)summary->indirect_calls.count,
         .is_live = is_live(member, function),
     };
 }
@@ -104,7 +121,7 @@ static void describe_nodes(void *context, size_t index)
     struct unit *unit = context;
     const struct member *member = &unit->members.items[index];
     FOR_EACH (function, member->object->functions)
-        unit->nodes.items[member_node(member, function)] = describe_node(member, function);
+        unit->nodes.items[member_node(member, function)] = describe_node(unit, member, function);
 }
 
 static void list_nodes(struct unit *unit)

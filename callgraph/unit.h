@@ -56,15 +56,26 @@ struct clash {
     struct definition second;
 };
 
+/* One call of a function's summary, resolved. */
+struct node_call {
+    uint64_t site;
+    uint32_t callee; /* NO_NODE when it is not in the unit */
+    bool is_tail;
+    bool is_null; /* a link makes an undefined weak symbol null, and the code tests for that */
+};
+
 struct node {
     const struct function *function;
     const struct member *member;
-    const uint32_t *callees; /* the node of each call in its summary, or NO_NODE */
+    const struct node_call *calls; /* in the summary's order */
     /* The summary's figures again, where passes over all nodes find them without a cache miss. */
     uint64_t frame_bytes;
     uint32_t vgprs;
     uint32_t agprs;
     uint32_t sgprs;
+    uint32_t facts;
+    uint32_t call_count;
+    uint32_t indirect_call_count;
     bool is_live; /* no other definition overrides it */
 };
 

@@ -2,13 +2,26 @@
 #include "base/numbers.h"
 #include "reader/function.h"
 
+/* A repeat is harmless, so a long list is not searched to its end. */
+static bool shows_call(const struct summary *decoded, struct reference callee)
+{
+    enum { MOST_SEARCHED = 32 };
+    for (size_t i = 0; i < min_u64(decoded->calls.count, MOST_SEARCHED); i++) {
+        const struct reference *shown = &decoded->calls.items[i].callee;
+        if (shown->symbol == callee.symbol && shown->address == callee.address)
+            return true;
+    }
+    return false;
+}
+
 /* Code comes first, because it knows the call sites and which calls are tail calls. */
 static void merge_calls(struct summary *merged, const struct summary *decoded, struct arena *arena)
 {
     struct summary recorded = *merged;
     merged->calls = decoded->calls;
     FOR_EACH (call, recorded.calls)
-        *LIST_PUSH(arena, merged->calls) = *call;
+        if (!shows_call(decoded, call->callee))
+            *LIST_PUSH(arena, merged->calls) = *call;
     FOR_EACH (use, decoded->uses)
         *LIST_PUSH(arena, merged->uses) = *use;
     /* Records give the types of the same indirect calls that the code shows. */

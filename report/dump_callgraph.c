@@ -9,7 +9,7 @@ static json_t *list_callees(const struct unit *unit, const struct node *caller)
     json_t *names = json_array();
     const struct summary *summary = caller->function->summary;
     FOR_EACH (call, summary->calls) {
-        uint32_t node = caller->callees[call - summary->calls.items];
+        uint32_t node = caller->calls[call - summary->calls.items].callee;
         const char *name = node == NO_NODE
                                ? code_object_name_of(caller->member->object, call->callee, &scratch)
                                : unit->nodes.items[node].function->name;
