@@ -16,12 +16,11 @@ ASSEMBLE: Command = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx90a", 
 THIS, NEXT = "tttttt", "nnnnnn"
 
 
-def run(command: Command, folder: pathlib.Path, source: str = "") -> None:
-    subprocess.run(command, cwd=folder, input=source.encode(), stdout=subprocess.DEVNULL,
-                   check=True)
+def run(command: Command, folder: pathlib.Path, source: str = "") -> bytes:
+    return subprocess.check_output(command, cwd=folder, input=source.encode())
 
 
-def cached(name: str, make: Callable[[pathlib.Path], None]) -> pathlib.Path:
+def cached(name: str, make: Callable[[pathlib.Path], object]) -> pathlib.Path:
     folder = CACHE / name
     if not folder.exists():
         partial = CACHE / f"{name}.partial"
@@ -33,13 +32,11 @@ def cached(name: str, make: Callable[[pathlib.Path], None]) -> pathlib.Path:
 
 
 def compile_c(source: str, folder: pathlib.Path, *flags: str) -> bytes:
-    run([*COMPILE, *flags, "-x", "c", "-c", "-", "-o", "template"], folder, source)
-    return (folder / "template").read_bytes()
+    return run([*COMPILE, *flags, "-x", "c", "-c", "-", "-o", "-"], folder, source)
 
 
 def assemble(source: str, folder: pathlib.Path) -> bytes:
-    run([*ASSEMBLE, "-o", "template"], folder, '.include "macros.s"\n' + source)
-    return (folder / "template").read_bytes()
+    return run([*ASSEMBLE, "-o", "-"], folder, '.include "macros.s"\n' + source)
 
 
 def write_copy(template: bytes, folder: pathlib.Path, this: int, following: int) -> None:

@@ -72,7 +72,8 @@ def small_cases(scratch: pathlib.Path) -> Iterator[Case]:
 
 
 def link_cases(scratch: pathlib.Path) -> Iterator[Case]:
-    for kind, objects in (("compiled", inputs.large_link()), ("tiny", inputs.small_function_link())):
+    links = {"compiled": inputs.large_link(), "tiny": inputs.small_function_link()}
+    for kind, objects in links.items():
         lld = Peer("ld.lld", ("ld.lld-22", "-shared", *objects, "-o", scratch / "linked.so"))
         name = f"link of 100,000 {kind} functions"
         yield Case(name, objects, lld, "2x")

@@ -32,7 +32,7 @@ static enum exit_status check_inputs(const struct options *options)
     if (!options->is_quiet)
         progress_enable();
     SCOPED(inputs_release) struct inputs inputs;
-    inputs_open(&inputs, options->operands);
+    inputs_open(&inputs, options->operands, options->grouping);
     if (!inputs_hold_work(&inputs))
         return EXIT_TROUBLE;
     SCOPED(output_file_release) struct output_file file = {0};

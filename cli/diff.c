@@ -43,7 +43,7 @@ static enum exit_status analyse(const struct options *options, struct side *side
 {
     static const struct row_selection every_row;
     SCOPED(inputs_release) struct inputs inputs;
-    inputs_open(&inputs, (string_list){&side->path, 1, 1});
+    inputs_open(&inputs, (string_list){&side->path, 1, 1}, options->grouping);
     if (!inputs_hold_work(&inputs))
         return EXIT_TROUBLE;
     struct report report = {

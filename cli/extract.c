@@ -173,7 +173,7 @@ enum exit_status command_extract(const struct options *options)
     if (!options->is_quiet)
         progress_enable();
     SCOPED(inputs_release) struct inputs inputs;
-    inputs_open(&inputs, options->operands);
+    inputs_open(&inputs, options->operands, GROUP_NONE);
     if (!inputs_hold_work(&inputs))
         return EXIT_TROUBLE;
     struct error *err = output_folder_create(options->output);

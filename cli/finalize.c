@@ -45,7 +45,7 @@ static void print_dumps(const struct options *options)
     struct format dumps_only = {.name = "dumps", .unit = text_format.unit};
     struct report report = {.format = &dumps_only, .dumps = options->dumps};
     SCOPED(inputs_release) struct inputs inputs;
-    inputs_open(&inputs, options->operands);
+    inputs_open(&inputs, options->operands, options->grouping);
     analysis_run(&as_link, &inputs, &report, stderr);
     findings_release(&report.findings);
 }

@@ -102,7 +102,7 @@ static bool is_directory(const char *path, struct stat *status)
     return strcmp(path, "-") != 0 && stat(path, status) == 0 && S_ISDIR(status->st_mode);
 }
 
-static void list_files(struct batch *batch, struct arena *scratch, string_list paths)
+static void list_files(struct batch *batch, struct arena *scratch, string_list paths, size_t most)
 {
     struct inputs *inputs = batch->inputs;
     inputs->search.arena = &inputs->arena;
@@ -120,7 +120,7 @@ static void list_files(struct batch *batch, struct arena *scratch, string_list p
         }
         string_list found = directory_search_list(&inputs->search, paths.items[i]);
         FOR_EACH (path, found) {
-            if (batch->files.count < BATCH_FILES)
+            if (batch->files.count < most)
                 *LIST_PUSH(scratch, batch->files) = (struct opening){*path, .was_searched = true};
             else
                 *LIST_PUSH(&inputs->arena, inputs->waiting) = *path;
@@ -141,12 +141,13 @@ static void open_waiting(struct inputs *inputs)
     open_batch(&batch);
 }
 
-void inputs_open(struct inputs *inputs, string_list paths)
+void inputs_open(struct inputs *inputs, string_list paths, enum grouping grouping)
 {
     *inputs = (struct inputs){0};
     SCOPED(arena_release) struct arena scratch = {0};
     struct batch batch = {.inputs = inputs};
-    list_files(&batch, &scratch, paths);
+    /* One link needs all its files at once. */
+    list_files(&batch, &scratch, paths, grouping == GROUP_ALL ? SIZE_MAX : BATCH_FILES);
     open_batch(&batch);
     while (!inputs_hold_work(inputs) && inputs->waiting.count)
         open_waiting(inputs);

@@ -5,6 +5,7 @@
 
 #include "base/name_map.h"
 #include "cli/directory.h"
+#include "cli/options.h"
 #include "reader/container/contents.h"
 
 struct inputs {
@@ -18,7 +19,7 @@ struct inputs {
 };
 
 /* Complains about each path that cannot be used, and goes on with the others. */
-void inputs_open(struct inputs *inputs, string_list paths);
+void inputs_open(struct inputs *inputs, string_list paths, enum grouping grouping);
 
 /* Replaces the contents with those of the next waiting files. False when none wait. */
 bool inputs_open_more(struct inputs *inputs);

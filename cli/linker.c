@@ -228,7 +228,7 @@ static enum exit_status check_output(struct linker *linker)
     if (!inputs_would_hold_work(path))
         return EXIT_CLEAN;
     SCOPED(inputs_release) struct inputs inputs;
-    inputs_open(&inputs, (string_list){&path, 1, 1});
+    inputs_open(&inputs, (string_list){&path, 1, 1}, GROUP_NONE);
     if (linker->unread && inputs.contents.hosts.count == 0)
         return complain(error_new("%s: lld accepts it, but it cannot be read as an input, so the "
                                   "link was not finalized; give a plain file's path, and join an "

@@ -1,8 +1,7 @@
 /*
  * Decodes one machine instruction into its length, operands and meaning. Formats no text.
  */
-#ifndef WAVECHECK_READER_ISA_DECODE_H
-#define WAVECHECK_READER_ISA_DECODE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -136,5 +135,3 @@ static inline const struct isa_operand *isa_operand(const struct isa_instruction
             return &instruction->operands[i];
     return NULL;
 }
-
-#endif

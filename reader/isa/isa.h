@@ -3,8 +3,7 @@
  *
  * Ownership: an instruction set is static and immutable. Any thread may use it.
  */
-#ifndef WAVECHECK_READER_ISA_ISA_H
-#define WAVECHECK_READER_ISA_ISA_H
+#pragma once
 
 struct isa;
 
@@ -28,5 +27,3 @@ enum isa_trait {
     ISA_TRAIT_WAVE32 = 1 << 12,     /* a dual-issue instruction, which only wave32 has */
     ISA_TRAIT_ALLOC_VGPR = 1 << 13, /* s_alloc_vgpr */
 };
-
-#endif

@@ -2,8 +2,7 @@
  * Eight 16-bit lanes, one for each operand of an instruction, and the few operations of the scan
  * that compilers do not find by themselves. Nothing else in the scan knows the host's processor.
  */
-#ifndef WAVECHECK_READER_ISA_LANES_H
-#define WAVECHECK_READER_ISA_LANES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -98,5 +97,4 @@ LANES_INLINE uint64_t bit_field(uint64_t word, uint64_t where)
     return shifted & ((1ULL << (uint8_t)(where >> 8)) - 1);
 }
 
-#endif
 #endif

@@ -9,8 +9,7 @@
  *
  * Ownership: a plan is built on first use, and lives as long as the process.
  */
-#ifndef WAVECHECK_READER_ISA_PLAN_H
-#define WAVECHECK_READER_ISA_PLAN_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -58,5 +57,3 @@ static inline const void *plan_address(plan_step step)
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): one load brings both address and field */
     return (const void *)(uintptr_t)(step >> PLAN_ADDRESS_SHIFT);
 }
-
-#endif

@@ -4,8 +4,7 @@
  * Invariant: the result equals that of isa_decode() and isa_usage_add() run over the range from
  * its start, up to its end or its first undecodable word. Branches are not followed.
  */
-#ifndef WAVECHECK_READER_ISA_SCAN_H
-#define WAVECHECK_READER_ISA_SCAN_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -36,5 +35,3 @@ void isa_scan(const struct isa *isa, struct isa_range *ranges, size_t count);
 
 /* Raises `usage` by one instruction. */
 void isa_usage_add(struct isa_usage *usage, const struct isa_instruction *instruction);
-
-#endif

@@ -5,8 +5,7 @@
  * a form, which lists the instruction's operand fields. Parts refer to each other by index, so the
  * tables need no relocations.
  */
-#ifndef WAVECHECK_READER_ISA_TABLE_H
-#define WAVECHECK_READER_ISA_TABLE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -106,5 +105,3 @@ static inline const struct isa_field *isa_form_field(const struct isa *isa,
 {
     return &isa->fields[isa->operands[form->first_operand + index]];
 }
-
-#endif
