@@ -11,6 +11,17 @@ static int constant_lane(const struct isa_instruction *instruction)
     return lane && lane->bank == ISA_BANK_CONSTANT ? (int)(lane->value & (LANE_COUNT - 1)) : -1;
 }
 
+/* A flat pointer to LDS is made from the aperture's base, which clang 14 reads with s_getreg. */
+static bool reads_lds_aperture(const struct isa_instruction *instruction, uint32_t word)
+{
+    enum { SRC_SHARED_BASE = 235 };
+    static const uint32_t getreg_shared_base = 0xb8007c0f;
+    static const uint32_t on_gfx9_and_gfx10 = 0xfe00ffff;
+    const struct isa_operand *source = isa_operand(instruction, ISA_ROLE_SRC0);
+    return (source && source->bank == ISA_BANK_OTHER && source->first == SRC_SHARED_BASE) ||
+           (instruction->op == ISA_OP_OTHER && (word & on_gfx9_and_gfx10) == getreg_shared_base);
+}
+
 static void digest_operands(struct digest *digest, struct decoded *decoded)
 {
     const struct isa_instruction *instruction = &decoded->instruction;
@@ -80,6 +91,8 @@ const struct digest *digest_find(struct digest_cache *cache, struct isa_decoder 
         return NULL;
     digest->length = instruction->length;
     isa_usage_add(&digest->usage, instruction);
+    if (reads_lds_aperture(instruction, (uint32_t)load_le(code.data, 4)))
+        digest->usage.traits |= ISA_TRAIT_LDS;
     digest_operands(digest, &cache->decoded[index]);
     if (id && digest->length <= 8 && !(instruction->traits & ISA_TRAIT_VGPR_MSB)) {
         digest->decoder = id;
