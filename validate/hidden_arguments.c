@@ -84,7 +84,8 @@ static void hidden_argument_missing(struct check *check, const struct service *s
     bool is_in_use = false;
     FOR_EACH (member, unit->members) {
         bool is_named = has_symbol(member->object, service->function);
-        is_suspect[member->index] = service->uses_formats && has_foreign_formats(member->object) && !is_named;
+        is_suspect[member->index] =
+            service->uses_formats && has_foreign_formats(member->object) && !is_named;
         is_in_use |= is_suspect[member->index] || is_named;
     }
     if (!is_in_use)
