@@ -14,6 +14,12 @@ static void claim_need(struct demand *demand, const struct unit *unit,
                 chain_last_name(unit, kernel, need->chain[AT_MOST]));
 }
 
+static unsigned reserved_sgprs(const struct unit *unit, uint32_t facts)
+{
+    return hardware_reserved_sgprs(target_hardware(&unit->target), facts & TRAIT_VCC,
+                                   facts & TRAIT_FLAT_SCRATCH, target_may_use_xnack(&unit->target));
+}
+
 /* A cast defeats type ids, and too few registers corrupt other waves, so all targets count. */
 static void claim_taken_registers(struct demand *demand, const struct unit *unit,
                                   const struct survey *survey, const struct unit_kernel *kernel)
@@ -25,9 +31,26 @@ static void claim_taken_registers(struct demand *demand, const struct unit *unit
         (struct claim){path_total(kernel->needs.of[RESOURCE_SGPR].chain[AT_MOST]), sgprs->function};
     for (unsigned resource = 0; resource < RESOURCE_COUNT; resource++)
         claim_raise(&demand->of[resource], taken[resource].figure, taken[resource].function);
-    sgprs->figure +=
-        hardware_reserved_sgprs(target_hardware(&unit->target), facts & TRAIT_VCC,
-                                facts & TRAIT_FLAT_SCRATCH, target_may_use_xnack(&unit->target));
+    sgprs->figure += reserved_sgprs(unit, facts);
+}
+
+/* An indexed instruction names one register of its vector, and no vector has more than 32. */
+static void claim_vector(struct claim *claim, struct claim named, uint64_t most, unsigned reserved)
+{
+    enum { LONGEST_VECTOR = 32 };
+    uint64_t end = min_u64(named.figure, claim->figure) + LONGEST_VECTOR - 1;
+    claim_raise(claim, min_u64(end, most) + reserved, named.function);
+}
+
+static void claim_indexed_registers(struct demand *demand, const struct unit *unit,
+                                    const struct survey *survey, uint32_t facts)
+{
+    const struct hardware *hardware = target_hardware(&unit->target);
+    const struct claim *named = survey->indexing_registers;
+    claim_vector(&demand->of[RESOURCE_ARCH_VGPR], named[RESOURCE_ARCH_VGPR],
+                 hardware->most_vgprs / (hardware->agprs == AGPRS_UNIFIED ? 2 : 1), 0);
+    claim_vector(&demand->of[RESOURCE_SGPR], named[RESOURCE_SGPR], hardware->most_sgprs,
+                 reserved_sgprs(unit, facts));
 }
 
 /*
@@ -90,6 +113,8 @@ struct demand demand_of(const struct unit *unit, const struct survey *survey,
     claim_raise(&demand.of[RESOURCE_LDS], kernel->lds.bytes, NULL);
     if (facts & FACT_INDIRECT_CALL)
         claim_taken_registers(&demand, unit, survey, kernel);
+    if (survey_uncounted(survey, kernel) & UNCOUNTED_VECTOR_INDEXING)
+        claim_indexed_registers(&demand, unit, survey, facts);
     if (facts & FACT_RECURSION)
         settle_recursive_stack(&demand, unit, survey, kernel);
     FOR_EACH (copy, copies)

@@ -91,7 +91,8 @@ static bool refuse_open_registers(const struct subject *subject)
     if (subject->uncounted & UNCOUNTED_INDEXING)
         return refuse_unproven(subject, TRAIT_RELATIVE_INDEXING,
                                " picks registers while it runs, and no record bounds them",
-                               "build with -flto, or with clang 23's object linking");
+                               "rebuild with -fstack-size-section, with -flto, or with clang 23's "
+                               "object linking");
     if (!subject->kernel->kernel->grant.has_dynamic_vgprs || !subject->uncounted)
         return false;
     check_report_kernel(subject->check, RULE_GRANT_UNPROVEN, subject->kernel->kernel,

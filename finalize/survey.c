@@ -4,13 +4,22 @@
 #include "callgraph/call_graph.h"
 #include "callgraph/lds.h"
 
+/* Compilers write .stack_sizes, and assembly by hand does not. */
+static uint32_t indexing_of(const struct summary *summary)
+{
+    if (!(summary->traits & TRAIT_RELATIVE_INDEXING))
+        return 0;
+    return summary->evidence & EVIDENCE_STACK_SIZES ? UNCOUNTED_VECTOR_INDEXING
+                                                    : UNCOUNTED_INDEXING;
+}
+
 static uint32_t bits_of(const struct summary *summary)
 {
     bool has_frame = summary->frame_bytes ||
                      (summary->traits & (TRAIT_UNKNOWN_FRAME | TRAIT_DYNAMIC_ALLOCATION));
     return UNCOUNTED_CODE | (has_frame ? UNCOUNTED_FRAME : 0) |
            (summary->traits & TRAIT_TOUCHES_STACK ? UNCOUNTED_STACK_ACCESS : 0) |
-           (summary->traits & TRAIT_RELATIVE_INDEXING ? UNCOUNTED_INDEXING : 0);
+           indexing_of(summary);
 }
 
 static bool is_counted(const struct unit *unit, const struct edge *edge)
@@ -46,9 +55,25 @@ static path_table find_heaviest(const struct unit *unit, struct arena *arena)
     return graph_heaviest(arena, &view->components, frames);
 }
 
-static void cover_taken(struct survey *survey, const struct unit *unit, struct arena *arena)
+static void claim_registers(struct claim *claims, const struct unit *unit, uint32_t node)
 {
     static const enum resource banks[] = {RESOURCE_ARCH_VGPR, RESOURCE_AGPR, RESOURCE_SGPR};
+    for (size_t i = 0; i < COUNT_OF(banks); i++)
+        claim_raise(&claims[banks[i]], needs_own_figure(unit, node, banks[i]),
+                    unit->nodes.items[node].function->name);
+}
+
+static void cover_indexing(struct survey *survey, const struct unit *unit)
+{
+    for (uint32_t node = 0; node < unit->nodes.count; node++) {
+        const struct function *function = unit->nodes.items[node].function;
+        if (!function->kernel && indexing_of(function->summary) == UNCOUNTED_VECTOR_INDEXING)
+            claim_registers(survey->indexing_registers, unit, node);
+    }
+}
+
+static void cover_taken(struct survey *survey, const struct unit *unit, struct arena *arena)
+{
     const struct call_view *view = unit->calls->possible;
     index_list taken = {0};
     for (uint32_t node = 0; node < unit->nodes.count; node++)
@@ -59,9 +84,7 @@ static void cover_taken(struct survey *survey, const struct unit *unit, struct a
         if (!is_reached[node])
             continue;
         survey->taken_facts |= view->own_facts[node];
-        for (size_t i = 0; i < COUNT_OF(banks); i++)
-            claim_raise(&survey->taken_registers[banks[i]], needs_own_figure(unit, node, banks[i]),
-                        unit->nodes.items[node].function->name);
+        claim_registers(survey->taken_registers, unit, node);
     }
 }
 
@@ -95,6 +118,8 @@ struct survey survey_make(const struct unit *unit, struct arena *arena)
     survey.uncounted = find_uncounted(unit, arena);
     if (facts & FACT_RECURSION)
         survey.heaviest = find_heaviest(unit, arena);
+    if (facts & TRAIT_RELATIVE_INDEXING)
+        cover_indexing(&survey, unit);
     if (facts & FACT_INDIRECT_CALL)
         cover_taken(&survey, unit, arena);
     return survey;

@@ -23,7 +23,8 @@ enum uncounted {
     UNCOUNTED_CODE = 1 << 0,
     UNCOUNTED_FRAME = 1 << 1, /* of a known size or not */
     UNCOUNTED_STACK_ACCESS = 1 << 2,
-    UNCOUNTED_INDEXING = 1 << 3,
+    UNCOUNTED_INDEXING = 1 << 3,        /* of registers, with nothing to bound it */
+    UNCOUNTED_VECTOR_INDEXING = 1 << 4, /* the same by a compiler, which stays in one vector */
 };
 
 struct survey {
@@ -35,6 +36,9 @@ struct survey {
     /* The most that the address-taken functions and their callees use. */
     struct claim taken_registers[RESOURCE_COUNT];
     uint32_t taken_facts;
+
+    /* The most that any function with UNCOUNTED_VECTOR_INDEXING names. */
+    struct claim indexing_registers[RESOURCE_COUNT];
 };
 
 struct survey survey_make(const struct unit *unit, struct arena *arena);
