@@ -7,6 +7,8 @@ target_link_options(fuzz_harness INTERFACE LINKER:--wrap=input_file_open)
 # libFuzzer's runtime links with any compiler. Only scripts/fuzz adds the coverage feedback.
 execute_process(COMMAND clang-22 -print-file-name=libclang_rt.fuzzer-${CMAKE_SYSTEM_PROCESSOR}.a
                 OUTPUT_VARIABLE libfuzzer OUTPUT_STRIP_TRAILING_WHITESPACE)
+# An igraph from another prefix may need the newer C++ library that lies beside it.
+find_library(cxx_runtime libstdc++.so.6 REQUIRED)
 
 set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
 add_test(NAME fuzz-seeds
@@ -24,7 +26,7 @@ file(GLOB targets CONFIGURE_DEPENDS targets/*.c)
 foreach(source IN LISTS targets)
     get_filename_component(name ${source} NAME_WE)
     add_executable(fuzz-${name} ${source})
-    target_link_libraries(fuzz-${name} PRIVATE fuzz_harness ${libfuzzer} stdc++)
+    target_link_libraries(fuzz-${name} PRIVATE fuzz_harness ${libfuzzer} ${cxx_runtime})
     if(name MATCHES "^(check|containers|debug_sections|finalize)$")
         target_sources(fuzz-${name} PRIVATE keep_offsets.c)
     endif()
