@@ -25,7 +25,7 @@
 // RUN: %exits 1 fixed | %{check}
 
 // Tables need no decoder, so any host will do.
-// RUN: %clang %{library} -DFAULTY --target=aarch64-linux-gnu -fuse-ld=lld -o arm.so
+// RUN: %clang %{library} -DFAULTY --target=aarch64-linux-gnu -ffreestanding -fuse-ld=lld -o arm.so
 // RUN: %exits 1 arm.so | %{check}
 
 // The compiler keeps the two sides' kernels in step, so here the host's name is changed afterwards.
