@@ -41,9 +41,24 @@ static bool has_relocations(const struct function *function)
            relocations.items[i].address - function->address < function->size;
 }
 
+/* Code or data with no symbol, to which the function may branch. Padding repeats one word. */
+static bool is_followed_by_unnamed_code(const struct function *function)
+{
+    uint64_t end = function->address + function->size;
+    const struct function *next = function + 1;
+    function_list all = function->kernel->object->functions;
+    struct bytes section = function->section->bytes;
+    uint64_t offset = end - function->section->address;
+    uint64_t gap = section.size - min_u64(offset, section.size);
+    if (next < all.items + all.count)
+        gap = min_u64(gap, next->address - end);
+    return gap >= 8 && memcmp(section.data + offset, section.data + offset + 4, 4) != 0;
+}
+
+/* The scan follows no branch, so it is for kernels that look as a compiler leaves them. */
 static bool is_worth_scanning(const struct function *function)
 {
-    return function->kernel && function_is_sized(function) &&
+    return function->kernel && function->kernel->metadata && function_is_sized(function) &&
            function->symbol->size == function->size && !has_relocations(function);
 }
 
@@ -60,9 +75,8 @@ static bool fits_claims(const struct kernel *kernel, const struct isa_usage *usa
     uint64_t sgprs =
         usage->sgprs + hardware_reserved_sgprs(hardware, usage->vcc, usage->flat_scratch,
                                                target_may_use_xnack(target));
-    struct figures stated =
-        kernel->metadata ? kernel_metadata_figures(kernel->metadata) : grant->figures;
-    return (vgprs == stated.vgprs || vgprs <= WORK_ITEM_ID_VGPRS) &&
+    struct figures stated = kernel_metadata_figures(kernel->metadata);
+    return (vgprs == stated.vgprs || stated.vgprs <= WORK_ITEM_ID_VGPRS) &&
            vgprs <= min_u64(grant->figures.vgprs, stated.vgprs) &&
            usage->vgprs <= grant->arch_vgprs && usage->agprs <= grant->figures.agprs &&
            sgprs <= grant->figures.sgprs && usage->sgprs <= stated.sgprs &&
@@ -101,7 +115,8 @@ static void scan_kernels(const struct isa *isa, struct batch *batch, struct summ
     isa_scan(isa, ranges.items, ranges.count);
     for (size_t i = 0; i < ranges.count; i++) {
         struct function *function = &batch->functions[scanned.items[i]];
-        if (!is_scan_enough(function->kernel, &ranges.items[i]))
+        if (!is_scan_enough(function->kernel, &ranges.items[i]) ||
+            is_followed_by_unnamed_code(function))
             continue;
         struct summary *summary = &summaries[scanned.items[i]];
         *summary = summary_of_usage(&ranges.items[i].usage);

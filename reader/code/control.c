@@ -58,6 +58,20 @@ static bool has_open_end(const struct walker *walker)
     return !function_is_sized(function) && (function->symbol || function->kernel || !is_stripped);
 }
 
+/*
+ * After a function LLVM leaves a kernel, zeros, or a SOPP instruction whose operand is 0: padding,
+ * or the wait that opens every other function.
+ */
+static bool is_hand_written(const struct walker *walker, uint64_t address)
+{
+    const struct function *function = function_at(walker->object, address);
+    if (!is_inside_section(walker->function->section, address) || (function && function->kernel))
+        return false;
+    struct cursor code = cursor_at(elf_bytes_at(&walker->object->elf, address), 0);
+    uint64_t word = cursor_le(&code, 4);
+    return word && (word & 0xff80ffff) != 0xbf800000;
+}
+
 /* Compilers branch to an empty block at a function's end, where the next one may well start. */
 static bool is_dead_end(struct walker *walker, struct reference to, bool is_far)
 {
@@ -72,12 +86,15 @@ static bool is_dead_end(struct walker *walker, struct reference to, bool is_far)
         return !frame_is_released(walker);
     bool goes_to_next =
         instruction->op == ISA_OP_BRANCH && instruction->target == instruction->length;
-    return !walker->relocation && !goes_to_next;
+    return !walker->relocation && !goes_to_next && !is_hand_written(walker, to.address);
 }
 
 static struct transfer *leave(struct walker *walker, struct reference to)
 {
     walker->progress.has_returned = true;
+    /* A kernel that has taken the program counter may have made a return address of it. */
+    walker->progress.has_computed_jump |=
+        walker->function->kernel && walker->targets.count && starts_function(walker, to.address);
     return add_transfer(walker, to, frame_is_released(walker));
 }
 
@@ -111,6 +128,8 @@ void control_fall_into(struct walker *walker, uint64_t address)
     if (has_open_end(walker) && next && !next->kernel && next->address == address &&
         next->section == walker->function->section)
         leave(walker, (struct reference){NULL, address});
+    else if (!next && function_is_sized(walker->function) && is_hand_written(walker, address))
+        flow_branch(walker, address);
 }
 
 /* Where a branch or s_call leads. */
@@ -203,6 +222,8 @@ static void set_pc(struct walker *walker)
         progress->link_registers |= scalar_bit((unsigned)link);
         return;
     }
+    /* In a kernel it is more often a jump through a table of the kernel's own labels. */
+    progress->has_computed_jump |= walker->function->kernel != NULL;
     struct transfer *transfer = add_indirect(walker, source, frame_is_released(walker));
     transfer->may_return = operand_is_scalar(source) && !walker->function->kernel;
     transfer->through = transfer->may_return ? (uint8_t)source->first : 0;

@@ -58,6 +58,8 @@ void execute_write(struct walker *walker, unsigned code, struct value value)
 {
     if (code == STACK_POINTER)
         value = frame_move_pointer(walker, value);
+    else if (value.kind == VALUE_STACK)
+        walker->progress.stack.is_pointer_copied = true;
     set_lane(walker, code, 0, value);
 }
 

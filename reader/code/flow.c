@@ -90,10 +90,8 @@ static void add_block(struct walker *walker, uint64_t address)
     walker->fact_pool.count += facts.count;
     walker_spend(walker, STEPS_PER_STORED_FACT * facts.count);
     uint32_t block = (uint32_t)walker->blocks.count;
-    *LIST_PUSH(&walker->scratch, walker->blocks) = (struct block){.address = address,
-                                                                  .facts = facts,
-
-                                                                  .vgpr_msb = walker->vgpr_msb};
+    *LIST_PUSH(&walker->scratch, walker->blocks) =
+        (struct block){.address = address, .facts = facts, .vgpr_msb = walker->vgpr_msb};
     *mark_at(walker, address) = make_mark(walker, block, MARK_LEADER);
     enqueue(walker, block);
 }
@@ -171,15 +169,52 @@ static void drain(struct walker *walker)
         visit_block(walker, dequeue(walker));
 }
 
-/* A computed jump may land on anything in the function that no other branch reaches. */
+/* A jump table holds small offsets, and older processors take those for v_cndmask_b32. */
+static bool is_small_number(const uint8_t *word)
+{
+    int32_t number = (int32_t)load_le(word, 4);
+    return number == (int16_t)number;
+}
+
+/*
+ * Most words decode, but only code comes to a branch or an end, or joins code that does.
+ * Returns 0 for code, and otherwise the length of the data at `start`.
+ */
+static uint64_t data_length_at(struct walker *walker, uint64_t start, uint64_t limit)
+{
+    const struct section *section = walker->function->section;
+    const uint8_t *code = section->bytes.data + (start - section->address);
+    if (limit - start < 4 || is_small_number(code))
+        return 4;
+    struct isa_decoder decoder = {.isa = walker->decoder.isa, .wave64 = walker->decoder.wave64};
+    struct isa_instruction instruction;
+    uint64_t length = 0;
+    while (start + length < limit &&
+           isa_decode(&decoder, code + length, limit - start - length, &instruction) &&
+           instruction.op != ISA_OP_CODE_END) {
+        length += instruction.length;
+        if (op_is_control(instruction.op))
+            return 0;
+        enum coverage next = walk_coverage(walker, start + length);
+        if (next != COVERAGE_NONE)
+            return next == COVERAGE_START ? 0 : length;
+    }
+    return max_u64(length, 4);
+}
+
+/* A computed jump may land on any code in the function that no other branch reaches. */
 static void sweep(struct walker *walker, uint64_t entry)
 {
-    walker->progress.is_sweeping = true;
     uint64_t limit = visit_limit_from(walker, entry);
-    for (uint64_t address = entry; address < limit && walker->steps_left; address += 4) {
-        walker_spend(walker, 1);
-        if (walk_coverage(walker, address) != COVERAGE_NONE)
+    uint64_t skipped;
+    for (uint64_t address = entry; address < limit && walker->steps_left; address += skipped) {
+        skipped = walk_coverage(walker, address) != COVERAGE_NONE
+                      ? 4
+                      : data_length_at(walker, address, limit);
+        walker_spend(walker, skipped / 4 + 1);
+        if (skipped)
             continue;
+        walker->progress.is_sweeping = true;
         state_load(&walker->state, (struct facts){0});
         walker->vgpr_msb = 0;
         add_block(walker, address);

@@ -51,12 +51,23 @@ struct value frame_move_pointer(struct walker *walker, struct value value)
     return value;
 }
 
+/* Whether its descriptor or its code so far shows any sign of a stack. */
+static bool kernel_has_stack(const struct walker *walker)
+{
+    const struct kernel *kernel = walker->function->kernel;
+    return walker->progress.stack.is_touched || kernel->grant.figures.stack_bytes ||
+           kernel->grant.figures.has_dynamic_stack ||
+           kernel_has(kernel, FIELD_ENABLE_PRIVATE_SEGMENT) ||
+           kernel_has(kernel, FIELD_USER_SGPR_PRIVATE_SEGMENT_BUFFER);
+}
+
 /* A kernel may use s32 for anything, so only its value at a call counts. */
 void frame_note_call(struct walker *walker)
 {
     struct stack_use *stack = &walker->progress.stack;
     struct value pointer = state_get(&walker->state, STACK_POINTER, 0);
-    if (walker->function->kernel && pointer.kind == VALUE_STACK && (int32_t)pointer.number >= 0) {
+    if (walker->function->kernel && pointer.kind == VALUE_STACK && (int32_t)pointer.number >= 0 &&
+        kernel_has_stack(walker)) {
         stack->pointer = max_u64(stack->pointer, pointer.number);
         stack->is_passed_on = true;
     }
@@ -151,8 +162,9 @@ static bool allocates_dynamically(const struct walker *walker)
     const struct kernel *kernel = walker->function->kernel;
     if (!stack->is_pointer_variable)
         return false;
+    /* With no copy of s32 to restore, it is an ordinary register of some assembly. */
     if (!kernel)
-        return stack->is_touched;
+        return stack->is_touched && stack->is_pointer_copied;
     bool has_stack = kernel->grant.figures.stack_bytes > 0;
     bool calls = walker->progress.link_registers != 0;
     return stack->is_pointer_set && (calls ? has_stack : kernel->grant.figures.has_dynamic_stack);

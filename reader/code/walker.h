@@ -66,6 +66,7 @@ struct stack_use {
     bool is_pointer_set;      /* a kernel has given s32 a constant */
     bool is_pointer_inexact;  /* s32 has taken a value that is not known, */
     bool is_pointer_variable; /* and one that may be higher than before */
+    bool is_pointer_copied;   /* another SGPR has taken an address on the stack */
     bool is_passed_on;        /* a kernel calls with its stack pointer set */
 };
 

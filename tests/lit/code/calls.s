@@ -160,7 +160,10 @@ begin dead_end
     s_cbranch_scc1 1f
 end dead_end
 1:
-function neighbour, vgprs=50
+begin neighbour
+    s_waitcnt 0
+    v_mov_b32 v49, 0
+end neighbour
 
 # CHECK: branches_away: v=0 frame=0 calls=neighbour indirect=0
 begin branches_away
