@@ -102,9 +102,11 @@ unsigned frame_access(struct walker *walker)
     if (!read_base(walker, &base))
         return 0;
     bool is_in_frame = base.kind == VALUE_STACK || base.kind == VALUE_ALIGNED;
+    bool is_indexed = operand_of(walker, ISA_ROLE_VADDR) != NULL;
+    bool is_absolute = base.kind == VALUE_CONSTANT && !is_indexed;
     /* Elsewhere in a callee, it goes through a pointer into some caller's frame. */
-    stack->is_touched |= is_in_frame || walker->function->kernel;
-    if (!is_in_frame || operand_of(walker, ISA_ROLE_VADDR) || !instruction->access_bytes)
+    stack->is_touched |= is_in_frame || is_absolute || walker->function->kernel;
+    if (!is_in_frame || is_indexed || !instruction->access_bytes)
         return 0;
 
     const struct isa_operand *offset = operand_of(walker, ISA_ROLE_OFFSET);

@@ -10,6 +10,7 @@
 # CHECK: label_table: v=9
 # CHECK: offset_table: v=9
 # CHECK: plain_s32: v=0 frame=0
+# CHECK: fixed_slot: v=1 frame=null
 
 .include "macros.s"
 begin_code shared_tail, globl, 8
@@ -82,6 +83,11 @@ begin_code doubles_s32, local, 2
     s_lshl_b32 s32, s32, 1
     s_setpc_b64 s[30:31]
 .size doubles_s32, . - doubles_s32
+
+begin_code fixed_slot, local, 2
+    buffer_store_dword v0, off, s[0:3], 0 offset:16
+    s_setpc_b64 s[30:31]
+.size fixed_slot, . - fixed_slot
 
 .data
 labels: .quad .Lfirst, .Lsecond
