@@ -28,7 +28,7 @@ static const char *describe_change(const struct change *change, struct arena *ar
     for (const enum metric *metric = order; metric < order + METRIC_COUNT; metric++) {
         const char *name = metric_name(*metric);
         const char *after = describe_figure(change->new, *metric, arena);
-        if (change->metrics >> *metric & 1)
+        if (change->old && (change->metrics >> *metric & 1))
             *LIST_PUSH(arena, parts) = arena_printf(
                 arena, "%s %s -> %s", name, describe_figure(change->old, *metric, arena), after);
         else if (!change->old && metric - order < 4 && change->new->resources.figure[*metric])
