@@ -16,11 +16,22 @@ static struct finding *report_gap(struct check *check, const struct unit_kernel 
     return finding;
 }
 
+/* Code that does not decode has a finding already, which gives the place. */
+static bool is_unread_code_reported(struct check *check, const struct unit_kernel *kernel)
+{
+    const struct path *chain = witness_chain(check->unit, kernel, AT_MOST, TRAIT_UNREAD);
+    uint32_t node = chain ? path_end(chain)->node : kernel->node;
+    const struct summary *decoded =
+        node == NO_NODE ? NULL : check->unit->nodes.items[node].function->decoded;
+    return decoded && (decoded->traits & TRAIT_UNREAD);
+}
+
 void validate_evidence(struct check *check, const struct unit_kernel *kernel)
 {
     uint32_t facts = kernel->needs.facts[AT_MOST];
     /* An unknown processor and a damaged descriptor have their own findings. */
-    if ((facts & TRAIT_UNREAD) && check->unit->target.processor && kernel->node != NO_NODE)
+    if ((facts & TRAIT_UNREAD) && check->unit->target.processor && kernel->node != NO_NODE &&
+        !is_unread_code_reported(check, kernel))
         report_gap(check, kernel, TRAIT_UNREAD, "could not be read");
     if (facts & FACT_NO_TARGET)
         report_gap(check, kernel, FACT_NO_TARGET,

@@ -215,6 +215,21 @@ static bool read_load_offset(struct walker *walker, uint64_t *offset)
     return is_known;
 }
 
+void address_note_aperture(struct walker *walker)
+{
+    uint64_t offset = 0;
+    if (!walker->is_llvm_callee || walker->hardware->family >= FAMILY_GFX9 ||
+        !read_load_offset(walker, &offset))
+        return;
+    struct value base = operand_value(walker, operand_of(walker, ISA_ROLE_SADDR), 0);
+    /* A function that was given no pointer to the hidden arguments counts from 0. */
+    if (base.kind == VALUE_CONSTANT)
+        base = (struct value){VALUE_APERTURE, base.number - APERTURE_IN_HIDDEN_ARGUMENTS};
+    uint32_t bytes_before = -(uint32_t)(base.number + offset);
+    walker->progress.loads_lds_aperture |=
+        base.kind == VALUE_APERTURE && bytes_before < 4U * operand_of(walker, ISA_ROLE_DST)->count;
+}
+
 bool address_load(struct walker *walker)
 {
     const struct isa_operand *result = operand_of(walker, ISA_ROLE_DST);

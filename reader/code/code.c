@@ -7,6 +7,7 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "reader/code/discover.h"
+#include "reader/code/walker.h"
 #include "reader/code_object.h"
 #include "reader/relocation_types.h"
 
@@ -31,6 +32,7 @@ struct reading {
     struct arena scratch;
     LIST(struct batch) batches;
     struct harvest data; /* the pointers that data holds */
+    scalar_set links;    /* see walker_set_links() */
 };
 
 static bool has_relocations(const struct function *function)
@@ -139,6 +141,7 @@ static void read_batch(void *context, size_t index)
             continue;
         if (!walker)
             walker = walker_acquire(reading->object, reading->isa, batch->code_bytes, batch->arena);
+        walker_set_links(walker, reading->links);
         walk_function(walker, function, &summaries[i], &batch->harvest);
         function->decoded = &summaries[i];
     }
@@ -255,6 +258,18 @@ static int compare_strays(const void *left, const void *right)
                                   : compare_u64(a->site, b->site);
 }
 
+/* Returns whether the pairs through which calls link may change how a jump was read. */
+static bool learn_links(struct reading *reading)
+{
+    scalar_set known = reading->links | scalar_bit(LINK_REGISTER);
+    bool has_doubtful_jump = false;
+    FOR_EACH (batch, reading->batches) {
+        reading->links |= batch->harvest.links;
+        has_doubtful_jump |= batch->harvest.has_doubtful_jump;
+    }
+    return has_doubtful_jump && (reading->links & ~known);
+}
+
 void code_read(struct code_object *object)
 {
     const struct processor *processor = object->target.processor;
@@ -266,6 +281,8 @@ void code_read(struct code_object *object)
     read_functions(&reading);
     /* New entries change where their neighbours end, so all is read again. */
     if (discover_functions(object, reading.isa, gather_leads(&reading)))
+        read_functions(&reading);
+    if (learn_links(&reading))
         read_functions(&reading);
     keep_harvest(object, &reading.data);
     FOR_EACH (batch, reading.batches)

@@ -89,12 +89,21 @@ static bool is_dead_end(struct walker *walker, struct reference to, bool is_far)
     return !walker->relocation && !goes_to_next && !is_hand_written(walker, to.address);
 }
 
+/* A kernel that has taken the program counter may have made a return address of it. */
+static void note_links_by_hand(struct walker *walker)
+{
+    struct facts scalars = {walker->state.facts, walker->state.count};
+    walker->progress.has_computed_jump = true;
+    FOR_EACH (fact, scalars)
+        if (fact->kind == VALUE_LOW && fact->location >> LANE_BITS < FIRST_VGPR)
+            walker->progress.call_links |= scalar_bit(fact->location >> LANE_BITS);
+}
+
 static struct transfer *leave(struct walker *walker, struct reference to)
 {
     walker->progress.has_returned = true;
-    /* A kernel that has taken the program counter may have made a return address of it. */
-    walker->progress.has_computed_jump |=
-        walker->function->kernel && walker->targets.count && starts_function(walker, to.address);
+    if (walker->function->kernel && walker->targets.count && starts_function(walker, to.address))
+        note_links_by_hand(walker);
     return add_transfer(walker, to, frame_is_released(walker));
 }
 
@@ -168,6 +177,7 @@ static void return_from_call(struct walker *walker)
     if (!operand_is_scalar(link))
         return;
     walker->progress.link_registers |= scalar_bit(link->first);
+    walker->progress.call_links |= scalar_bit(link->first);
     if (link->first == LINK_REGISTER)
         frame_note_call(walker);
     if (link->first == GCC_LINK_REGISTER) {
@@ -196,11 +206,18 @@ static int link_register_behind(struct walker *walker, const struct isa_operand 
 {
     if (walker->function->kernel || !operand_is_scalar(source))
         return -1;
-    if (source->first == LINK_REGISTER || operand_value(walker, source, 0).kind == VALUE_RETURN)
+    if (source->first == LINK_REGISTER)
         return LINK_REGISTER;
+    struct value held = operand_value(walker, source, 0);
+    if (held.kind == VALUE_RETURN)
+        return (int)held.number;
     /* GCC saves its return address to memory, and loads it again. */
-    bool is_reloaded = source->first == GCC_LINK_REGISTER && walker->progress.saves_gcc_link;
-    return is_reloaded || !(walker->progress.written & scalar_bit(source->first)) ? source->first
+    if (source->first == GCC_LINK_REGISTER && walker->progress.saves_gcc_link)
+        return GCC_LINK_REGISTER;
+    /* In LLVM's functions, any other pair that comes in is an `inreg` argument. */
+    bool may_be_link =
+        !walker->is_llvm_callee || (walker->object_links & scalar_bit(source->first));
+    return may_be_link && !(walker->progress.written & scalar_bit(source->first)) ? source->first
                                                                                   : -1;
 }
 
@@ -253,6 +270,14 @@ static void get_pc(struct walker *walker)
     execute_write(walker, pair->first + 1, half);
 }
 
+/* Compilers go on with code after the trap that aborts, but assembly may end there. */
+static bool continues_after_trap(struct walker *walker)
+{
+    enum { TRAP_ABORT = 2 };
+    return operand_of(walker, ISA_ROLE_SRC0)->value != TRAP_ABORT ||
+           !flow_finds_data(walker, walker->address + walker->instruction->length);
+}
+
 bool control_execute(struct walker *walker)
 {
     switch (walker->instruction->op) {
@@ -281,7 +306,9 @@ bool control_execute(struct walker *walker)
     case ISA_OP_JUMP:
         walker->progress.has_computed_jump = true;
         return false;
+    case ISA_OP_TRAP:
+        return continues_after_trap(walker);
     default:
-        return walker->instruction->op == ISA_OP_TRAP;
+        return false;
     }
 }

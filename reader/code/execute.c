@@ -121,7 +121,7 @@ static void move(struct walker *walker, const struct isa_operand *result)
         execute_write(walker, result->first + word, words[word]);
 }
 
-/* Constants and stack pointers, plus or minus a constant; and the rounding of a frame pointer. */
+/* Constants and tracked pointers, plus or minus a constant; and the rounding of a frame pointer. */
 static bool calculate(struct walker *walker, const struct isa_operand *result)
 {
     enum isa_op op = walker->instruction->op;
@@ -133,8 +133,9 @@ static bool calculate(struct walker *walker, const struct isa_operand *result)
         b = constant;
     }
     bool is_stack = a.kind == VALUE_STACK || a.kind == VALUE_ALIGNED;
+    bool is_number = a.kind == VALUE_CONSTANT || a.kind == VALUE_APERTURE;
     if (result->count != 1 || b.kind != VALUE_CONSTANT ||
-        !(is_stack || (a.kind == VALUE_CONSTANT && op != ISA_OP_S_AND)))
+        !(is_stack || (is_number && op != ISA_OP_S_AND)))
         return false;
     if (op == ISA_OP_S_AND)
         a = (struct value){VALUE_ALIGNED, 0};
@@ -235,6 +236,7 @@ static bool execute_scalar(struct walker *walker, const struct isa_operand *resu
     case ISA_OP_S_SUBB:
         return address_add_carry(walker);
     case ISA_OP_S_LOAD:
+        address_note_aperture(walker);
         return address_load(walker);
     case ISA_OP_V_READLANE:
         return read_lane(walker, result);

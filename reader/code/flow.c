@@ -184,8 +184,6 @@ static uint64_t data_length_at(struct walker *walker, uint64_t start, uint64_t l
 {
     const struct section *section = walker->function->section;
     const uint8_t *code = section->bytes.data + (start - section->address);
-    if (limit - start < 4 || is_small_number(code))
-        return 4;
     struct isa_decoder decoder = {.isa = walker->decoder.isa, .wave64 = walker->decoder.wave64};
     struct isa_instruction instruction;
     uint64_t length = 0;
@@ -202,15 +200,31 @@ static uint64_t data_length_at(struct walker *walker, uint64_t start, uint64_t l
     return max_u64(length, 4);
 }
 
+bool flow_finds_data(struct walker *walker, uint64_t address)
+{
+    uint64_t limit = visit_limit_from(walker, walker->address);
+    if (address >= limit || walk_coverage(walker, address) != COVERAGE_NONE)
+        return false;
+    uint64_t length = data_length_at(walker, address, limit);
+    walker_spend(walker, length / 4);
+    return length > 0;
+}
+
+static bool may_start_code(struct walker *walker, uint64_t address, uint64_t limit)
+{
+    const struct section *section = walker->function->section;
+    return limit - address >= 4 && walk_coverage(walker, address) == COVERAGE_NONE &&
+           !is_small_number(section->bytes.data + (address - section->address));
+}
+
 /* A computed jump may land on any code in the function that no other branch reaches. */
 static void sweep(struct walker *walker, uint64_t entry)
 {
     uint64_t limit = visit_limit_from(walker, entry);
     uint64_t skipped;
     for (uint64_t address = entry; address < limit && walker->steps_left; address += skipped) {
-        skipped = walk_coverage(walker, address) != COVERAGE_NONE
-                      ? 4
-                      : data_length_at(walker, address, limit);
+        skipped =
+            may_start_code(walker, address, limit) ? data_length_at(walker, address, limit) : 4;
         walker_spend(walker, skipped / 4 + 1);
         if (skipped)
             continue;

@@ -7,21 +7,32 @@ static bool kernel_has(const struct kernel *kernel, enum descriptor_field field)
     return descriptor_get(&kernel->descriptor, field) != 0;
 }
 
+static void start_callee(struct walker *walker)
+{
+    struct state *state = &walker->state;
+    if (walker->is_llvm_callee && walker->hardware->family < FAMILY_GFX9) {
+        state_set(state, QUEUE_POINTER, 0,
+                  (struct value){VALUE_APERTURE, (uint32_t)-APERTURE_IN_QUEUE});
+        state_set(state, HIDDEN_ARGUMENTS_POINTER, 0,
+                  (struct value){VALUE_APERTURE, (uint32_t)-APERTURE_IN_HIDDEN_ARGUMENTS});
+    }
+    scalar_set links = walker->object_links & ~scalar_bit(LINK_REGISTER);
+    for (unsigned pair = 0; links; pair++, links >>= 1)
+        if (links & 1)
+            state_set(state, pair, 0, (struct value){VALUE_RETURN, pair});
+    state_set(state, LINK_REGISTER, 0, (struct value){VALUE_RETURN, LINK_REGISTER});
+    state_set(state, STACK_POINTER, 0, (struct value){VALUE_STACK, 0});
+}
+
 void frame_start(struct walker *walker)
 {
     const struct kernel *kernel = walker->function->kernel;
-    struct fact at_entry[] = {
-        {SCRATCH_DESCRIPTOR_WORD << LANE_BITS, VALUE_SCRATCH, 0},
-        {LINK_REGISTER << LANE_BITS, VALUE_RETURN, 0},
-        {STACK_POINTER << LANE_BITS, VALUE_STACK, 0},
-    };
-    struct facts facts = {at_entry, kernel ? 1 : COUNT_OF(at_entry)};
-    if (walker->hardware->has_architected_flat_scratch ||
-        (kernel && !kernel_has(kernel, FIELD_USER_SGPR_PRIVATE_SEGMENT_BUFFER))) {
-        facts.items++;
-        facts.count--;
-    }
-    state_load(&walker->state, facts);
+    state_load(&walker->state, (struct facts){0});
+    if (!kernel)
+        start_callee(walker);
+    if (!walker->hardware->has_architected_flat_scratch &&
+        (!kernel || kernel_has(kernel, FIELD_USER_SGPR_PRIVATE_SEGMENT_BUFFER)))
+        state_set(&walker->state, SCRATCH_DESCRIPTOR_WORD, 0, (struct value){VALUE_SCRATCH, 0});
 }
 
 /* An epilogue may subtract the frame from a pointer that is no longer known. */

@@ -13,10 +13,11 @@ enum value_kind {
     VALUE_CONSTANT,
     VALUE_STACK,   /* the entry's stack pointer plus `number`; in a kernel, plain `number` */
     VALUE_ALIGNED, /* a realigned frame pointer plus `number` */
-    VALUE_RETURN,  /* half of the return address */
+    VALUE_RETURN,  /* half of the return address, which came in the pair `number` */
     VALUE_SCRATCH, /* the third word of the scratch buffer's descriptor, which no prologue alters */
-    VALUE_NEARBY,  /* the program counter plus something unknown */
-    VALUE_LOW,     /* a half of one of a few addresses: `number` is a target_set */
+    VALUE_APERTURE, /* the low half of where the LDS aperture's base is stored, plus `number` */
+    VALUE_NEARBY,   /* the program counter plus something unknown */
+    VALUE_LOW,      /* a half of one of a few addresses: `number` is a target_set */
     VALUE_HIGH,
     VALUE_LOST, /* possibly an address, but paths disagree on which */
 };

@@ -47,6 +47,7 @@ struct walker *walker_acquire(const struct code_object *object, const struct isa
     walker->object = object;
     walker->hardware = target_hardware(&object->target);
     walker->kernels_wave_size = common_wave_size(object);
+    walker->object_links = 0;
     walker->arena = arena;
     walker->decoder.isa = isa;
     /* A stamp has 30 bits, and each block takes one. */
@@ -62,6 +63,11 @@ void walker_release(struct walker **walker)
     (*walker)->next_idle = idle_walkers;
     idle_walkers = *walker;
     pthread_mutex_unlock(&idle_lock);
+}
+
+void walker_set_links(struct walker *walker, scalar_set links)
+{
+    walker->object_links = links;
 }
 
 bool walk_returned(const struct walker *walker)
@@ -92,6 +98,16 @@ struct summary summary_of_usage(const struct isa_usage *usage)
         .sgprs = usage->sgprs,
         .wave_size = usage->traits & ISA_TRAIT_WAVE32 ? 32 : 0,
     };
+}
+
+/* LLVM's callees first wait for all that the caller left pending. */
+static bool opens_with_full_wait(const struct function *function)
+{
+    const struct section *section = function->section;
+    struct cursor code = cursor_at(section->bytes, function->address - section->address);
+    uint64_t word = cursor_le(&code, 4);
+    /* s_waitcnt 0 up to gfx10 and on gfx11; s_wait_loadcnt_dscnt 0 after that. */
+    return word == 0xbf8c0000 || word == 0xbf890000 || word == 0xbfc80000;
 }
 
 static void run(struct walker *walker, bool wave64)
@@ -181,6 +197,7 @@ static void collect_calls(struct walker *walker, struct summary *summary, struct
     FOR_EACH (transfer, walker->transfers) {
         const struct call *call = &transfer->call;
         if (transfer->is_indirect) {
+            harvest->has_doubtful_jump |= transfer->may_return;
             *LIST_PUSH(walker->arena, summary->indirect_calls) =
                 (struct indirect_call){.site = call->site, .is_tail = call->is_tail};
         } else {
@@ -257,6 +274,7 @@ void walk_function(struct walker *walker, const struct function *function, struc
 {
     const struct progress *progress = &walker->progress;
     walker->function = function;
+    walker->is_llvm_callee = !function->kernel && opens_with_full_wait(function);
     unsigned given = given_wave_size(walker);
     /* Lane masks are read as one register until the code proves that they are two. */
     run(walker, given == 64);
@@ -267,6 +285,9 @@ void walk_function(struct walker *walker, const struct function *function, struc
     *summary = summary_of_usage(&progress->usage);
     if (!given)
         summary->wave_size = wave_size;
+    if (progress->loads_lds_aperture && (progress->usage.traits & ISA_TRAIT_FLAT))
+        summary->traits |= TRAIT_TOUCHES_LDS;
+    harvest->links |= progress->call_links;
     frame_summarize(walker, wave_size, summary);
     collect_calls(walker, summary, harvest);
     collect_pointers(walker, summary, harvest);

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "reader/code/code.h"
+#include "reader/code/state.h"
 #include "reader/isa/scan.h"
 #include "reader/kernel.h"
 
@@ -25,7 +26,9 @@ struct harvest {
     lead_list leads;
     LIST(struct reference) taken;
     LIST(struct stray) strays;
-    string_list skipped; /* why some code was not read */
+    string_list skipped;    /* why some code was not read */
+    scalar_set links;       /* the first of each pair in which a call leaves its return address */
+    bool has_doubtful_jump; /* an indirect tail call that those pairs may turn into a return */
 };
 
 struct walker;
@@ -34,6 +37,9 @@ struct walker;
 struct walker *walker_acquire(const struct code_object *object, const struct isa *isa,
                               uint64_t code_bytes, struct arena *arena);
 void walker_release(struct walker **walker);
+
+/* Tells it the pairs through which the object's calls link. It starts with none. */
+void walker_set_links(struct walker *walker, scalar_set links);
 
 /* Fills `summary`, and adds to `harvest`. */
 void walk_function(struct walker *walker, const struct function *function, struct summary *summary,

@@ -9,12 +9,17 @@
 /* The calling conventions of LLVM and GCC. */
 enum {
     SCRATCH_DESCRIPTOR_WORD = 2,
+    QUEUE_POINTER = 6,
+    HIDDEN_ARGUMENTS_POINTER = 8,
     GCC_LINK_REGISTER = 18,
     GCC_FIRST_VALUE_REGISTER = 22,
     GCC_VALUE_REGISTERS = 8,
     LINK_REGISTER = 30,
     STACK_POINTER = 32,
 };
+
+/* Where gfx8 and earlier find the base of the LDS aperture. */
+enum { APERTURE_IN_QUEUE = 0x40, APERTURE_IN_HIDDEN_ARGUMENTS = 0xc4 };
 
 /* An address that one instruction of the function computes or names. */
 struct computed {
@@ -76,9 +81,11 @@ struct progress {
     struct stack_use stack;
     scalar_set written;        /* by the instructions so far, which include all that lead here */
     scalar_set link_registers; /* the first of each pair that a call or a return uses */
+    scalar_set call_links;     /* those of them in which it hands out a return address */
     unsigned exec_widths;      /* a bit for each width, in registers, of a mask put into EXEC */
     bool names_exec_hi;
     bool saves_gcc_link;
+    bool loads_lds_aperture;
     bool has_returned;
     bool has_computed_jump;
     bool uses_lost_address;
@@ -102,12 +109,14 @@ struct walker {
     const struct code_object *object;
     const struct hardware *hardware;
     unsigned kernels_wave_size; /* that of all the object's kernels, or 0 */
+    scalar_set object_links;    /* see walker_set_links() */
     struct arena *arena;
     struct arena scratch;
     uint64_t steps_left;
     struct walker *next_idle;
 
     const struct function *function;
+    bool is_llvm_callee; /* it opens as all of LLVM's functions but kernels do */
     struct progress progress;
     LIST(struct computed) targets;
     LIST(struct transfer) transfers;
@@ -175,6 +184,9 @@ void flow_run(struct walker *walker, uint64_t entry);
 /* Passes the state on to the code at `address`, in the function's section. */
 void flow_branch(struct walker *walker, uint64_t address);
 
+/* Whether only data lies from `address` to the end of the function, or to its next known code. */
+bool flow_finds_data(struct walker *walker, uint64_t address);
+
 /* visit.c: the instructions of one block. */
 
 void visit_block(struct walker *walker, uint32_t index);
@@ -218,6 +230,9 @@ target_set address_in(struct walker *walker, const struct isa_operand *operand);
 bool address_add(struct walker *walker);
 bool address_add_carry(struct walker *walker);
 bool address_load(struct walker *walker);
+
+/* Notes a scalar load that reads the base of the LDS aperture. */
+void address_note_aperture(struct walker *walker);
 
 void address_escape(struct walker *walker, struct value value);
 

@@ -6,9 +6,12 @@
 # CHECK: modest_table: v=4 frame=0
 # CHECK: unsized: v=2 frame=0 calls=never_returns indirect=0 target=false uses=.
 # CHECK: preloads: v=3 frame=0
+# CHECK: ends_in_trap: v=1 frame=0
+# CHECK: code_after_trap: v=6 frame=0
 
 # RUN: %assemble -mcpu=gfx942 --defsym REACH=1 %s -o %t.o
 # RUN: %fires not-analysed:warning %t.o | FileCheck %s --check-prefix=BAD
+# RUN: wavecheck --format=json %t.o | jq -e '[.findings[] | select(.rule == "not-analysed")] | length == 1'
 # BAD: 'with_table' reaches 0xffffffff at .text+0x8, which is no gfx942 instruction
 
 .include "macros.s"
@@ -53,3 +56,16 @@ begin_code preloads, globl, 8
 .size preloads, . - preloads
 descriptor preloads, 8, 34, 0, 0, 0, ".amdhsa_accum_offset 8", ".amdhsa_user_sgpr_kernarg_segment_ptr 1", ".amdhsa_user_sgpr_kernarg_preload_length 1"
 metadata preloads, 8, 34, 0, 0, 0, 64, normal
+
+begin_code ends_in_trap, globl, 8
+    v_mov_b32 v0, 0
+    s_trap 2
+    .float 1.0
+describe ends_in_trap, 8
+
+begin_code code_after_trap, globl, 8
+    s_trap 2
+    v_cndmask_b32 v0, v1, v2, vcc
+    v_mov_b32 v5, 0
+    s_endpgm
+describe code_after_trap, 8
