@@ -93,15 +93,15 @@ static const struct digest *fetch(struct walker *walker, struct run *run)
     uint32_t decoder = digest_decoder_id(&walker->decoder);
     if (run->address >= run->prefetched) {
         size_t size = min_u64(PREFETCH_BYTES, run->limit - run->address);
-        digest_prefetch(&walker->digests, decoder, (struct bytes){run->code.data, size});
+        digest_prefetch(walker->digests, decoder, (struct bytes){run->code.data, size});
         run->prefetched = run->address + size;
     }
     walker->vgpr_msb = walker->decoder.vgpr_msb;
     const struct digest *digest =
         run->code.size >= 8 && !walker->vgpr_msb
-            ? digest_recall(&walker->digests, decoder, load_le(run->code.data, 8))
+            ? digest_recall(walker->digests, decoder, load_le(run->code.data, 8))
             : NULL;
-    return digest ? digest : digest_find(&walker->digests, &walker->decoder, run->code);
+    return digest ? digest : digest_find(walker->digests, &walker->decoder, run->code);
 }
 
 /* Returns whether the next instruction follows. */
@@ -139,7 +139,7 @@ static enum sequel step(struct walker *walker, struct run *run)
         note_bad_word(&walker->progress, run->address);
         return SEQUEL_NONE;
     }
-    const struct decoded *decoded = digest_decoded(&walker->digests, digest);
+    const struct decoded *decoded = digest_decoded(walker->digests, digest);
     unsigned length = digest->length;
     enum sequel sequel = SEQUEL_SAME_BLOCK;
     mark_interior(walker, run, length / 4);

@@ -1,6 +1,7 @@
 /* Starts a walk, and turns what it found into a summary. */
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "base/numbers.h"
 #include "reader/code/walker.h"
@@ -18,12 +19,14 @@ enum {
 static struct walker *idle_walkers;
 static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* Aligned by hand: only calloc() leaves the pages of the large, sparse cache untouched. */
+/* The cache is large and sparse. calloc() might clear it all, which triples a small run's time. */
 static struct walker *allocate_walker(void)
 {
-    size_t alignment = _Alignof(struct walker);
-    uint8_t *room = must_allocate(calloc(1, sizeof(struct walker) + alignment));
-    return (struct walker *)(room + -(uintptr_t)room % alignment);
+    struct walker *walker = must_allocate(calloc(1, sizeof *walker));
+    void *cache = mmap(NULL, sizeof *walker->digests, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    walker->digests = must_allocate(cache == MAP_FAILED ? NULL : cache);
+    return walker;
 }
 
 static unsigned common_wave_size(const struct code_object *object)

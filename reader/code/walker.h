@@ -141,7 +141,7 @@ struct walker {
     uint8_t vgpr_msb;                    /* before it */
     struct carry carry;
     struct state state;
-    struct digest_cache digests;
+    struct digest_cache *digests;
 };
 
 static inline void walker_spend(struct walker *walker, uint64_t steps)
