@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/arena.h"
+#include "base/numbers.h"
 
 /* An endless stream such as /dev/zero must not take all memory. */
 static const size_t longest_stream = (size_t)8 << 30;
@@ -115,4 +116,18 @@ void input_file_map_pages(struct bytes range)
 void input_file_drop_pages(struct bytes range)
 {
     advise(range, MADV_DONTNEED);
+}
+
+void input_file_drop_finished(const struct input_file *file, struct bytes part)
+{
+    const size_t window = (size_t)32 << 20;
+    size_t start = (size_t)(part.data - file->bytes.data);
+    size_t end = start + part.size;
+    if (file->bytes.size - start < 4 * window) {
+        input_file_drop_pages(part);
+    } else if (start / window != end / window) {
+        /* Two windows, to catch the parts that another thread finished late. */
+        start -= min_u64(start, 2 * window);
+        input_file_drop_pages(bytes_slice(file->bytes, start, end - start));
+    }
 }

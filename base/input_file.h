@@ -26,3 +26,9 @@ void input_file_map_pages(struct bytes range);
 
 /* Returns the pages of `range`, a part of a mapped file, to the system. It stays readable. */
 void input_file_drop_pages(struct bytes range);
+
+/*
+ * The same for the parts of a file as they are finished, roughly in order. Each drop interrupts
+ * every other core, so in a very large file they are put off and made a window at a time.
+ */
+void input_file_drop_finished(const struct input_file *file, struct bytes part);

@@ -176,7 +176,7 @@ void unit_release(struct unit *unit)
     FOR_EACH (object, unit->objects) {
         /* Mapped pages count as memory in use, and a large library has gigabytes of them. */
         if (object->image->is_mapped && unit->kind == UNIT_LINKED)
-            input_file_drop_pages(object->image->bytes);
+            input_file_drop_finished(&object->image->file->input, object->image->bytes);
         code_object_release(object);
     }
     arena_release(&unit->arena);
