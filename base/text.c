@@ -57,15 +57,19 @@ static void append_demangled(const char *part, size_t size, void *context)
     demangling->size += size;
 }
 
+/* Apart from its caller, so that no variable is live across the jump. */
+static bool run_demangler(struct demangling *demangling, const char *symbol, int style)
+{
+    demangling->size = 0;
+    if (setjmp(demangling->too_long))
+        return false;
+    return cplus_demangle_v3_callback(symbol, style, append_demangled, demangling);
+}
+
 static const char *demangle(struct arena *arena, const char *symbol, int style)
 {
-    if (strncmp(symbol, "_Z", 2) != 0)
-        return symbol;
     struct demangling demangling;
-    demangling.size = 0;
-    if (setjmp(demangling.too_long))
-        return symbol;
-    if (!cplus_demangle_v3_callback(symbol, style, append_demangled, &demangling))
+    if (strncmp(symbol, "_Z", 2) != 0 || !run_demangler(&demangling, symbol, style))
         return symbol;
     return arena_string(arena, (struct bytes){(const uint8_t *)demangling.text, demangling.size});
 }
