@@ -108,15 +108,16 @@ enum { TARGET_BUCKETS = 256 };
 struct walker {
     const struct code_object *object;
     const struct hardware *hardware;
-    unsigned kernels_wave_size; /* that of all the object's kernels, or 0 */
-    scalar_set object_links;    /* see walker_set_links() */
+    scalar_set object_links; /* see walker_set_links() */
+    struct digest_cache *digests;
     struct arena *arena;
     struct arena scratch;
     uint64_t steps_left;
     struct walker *next_idle;
 
     const struct function *function;
-    bool is_llvm_callee; /* it opens as all of LLVM's functions but kernels do */
+    unsigned kernels_wave_size; /* that of all the object's kernels, or 0 */
+    bool is_llvm_callee;        /* it opens as all of LLVM's functions but kernels do */
     struct progress progress;
     LIST(struct computed) targets;
     LIST(struct transfer) transfers;
@@ -141,7 +142,6 @@ struct walker {
     uint8_t vgpr_msb;                    /* before it */
     struct carry carry;
     struct state state;
-    struct digest_cache *digests;
 };
 
 static inline void walker_spend(struct walker *walker, uint64_t steps)
