@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 #include "base/numbers.h"
 
@@ -116,4 +115,14 @@ void parallel_for_ordered(size_t count, parallel_step *work, parallel_step *emit
 void parallel_for(size_t count, parallel_step *work, void *context)
 {
     parallel_for_ordered(count, work, NULL, context);
+}
+
+void parallel_for_if(bool is_worth_threads, size_t count, parallel_step *work, void *context)
+{
+    if (is_worth_threads) {
+        parallel_for(count, work, context);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        work(context, i);
 }

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef void parallel_step(void *context, size_t index);
@@ -16,8 +17,11 @@ void parallel_set_threads(unsigned count);
 /* Calls `work` once for each index below `count`. */
 void parallel_for(size_t count, parallel_step *work, void *context);
 
+/* The same, but on the calling thread alone when the work is too small to start another. */
+void parallel_for_if(bool is_worth_threads, size_t count, parallel_step *work, void *context);
+
 /*
- * The same, and calls `emit` for each index in order, one at a time, once its work is done.
- * Work never runs far ahead of `emit`, which bounds the results that wait in memory.
+ * The same as parallel_for(), and calls `emit` for each index in order, one at a time, once its
+ * work is done. Work never runs far ahead of `emit`, which bounds the results that wait in memory.
  */
 void parallel_for_ordered(size_t count, parallel_step *work, parallel_step *emit, void *context);

@@ -189,13 +189,10 @@ static void propagate_all(struct unit *unit)
 {
     enum { NODES_WORTH_A_THREAD = 2000 };
     struct propagation propagation = {.unit = unit};
-    if (unit->nodes.count >= NODES_WORTH_A_THREAD)
-        parallel_for(COUNT_OF(summed_up), propagate, &propagation);
-    for (size_t i = 0; i < COUNT_OF(summed_up); i++) {
-        if (unit->nodes.count < NODES_WORTH_A_THREAD)
-            propagate(&propagation, i);
+    parallel_for_if(unit->nodes.count >= NODES_WORTH_A_THREAD, COUNT_OF(summed_up), propagate,
+                    &propagation);
+    for (size_t i = 0; i < COUNT_OF(summed_up); i++)
         arena_adopt(&unit->arena, &propagation.arenas[i]);
-    }
     FOR_EACH (kernel, unit->kernels)
         for (enum bound bound = 0; bound < BOUND_COUNT && kernel->node != NO_NODE; bound++)
             kernel->needs.facts[bound] = call_graph_view(unit->calls, bound)->facts[kernel->node];

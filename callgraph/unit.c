@@ -39,13 +39,8 @@ static void read_if_from_archive(void *context, size_t index)
 static void read_members(struct loading *loading)
 {
     struct unit *unit = loading->unit;
-    if (unit->objects.count == 1) {
-        /* No thread is worth starting, and the cores stay free for the object's own code. */
-        resolve_or_read(loading, 0);
-        resolve_or_read(loading, 1);
-    } else {
-        parallel_for(1 + unit->objects.count, resolve_or_read, loading);
-    }
+    /* With a lone object, the cores stay free for its own code. */
+    parallel_for_if(unit->objects.count > 1, 1 + unit->objects.count, resolve_or_read, loading);
     parallel_for(unit->members.count, read_if_from_archive, loading);
 }
 
