@@ -13,9 +13,13 @@ struct search search_prepare(struct arena *arena, const struct unit *unit, searc
         if (value)
             search.measures[i] = value;
     }
-    for (enum bound bound = 0; bound < BOUND_COUNT && search.measures && calls; bound++)
-        search.paths[bound] =
-            graph_highest(arena, &call_graph_view(calls, bound)->components, search.measures);
+    if (!search.measures || !calls)
+        return search;
+    search.paths[AT_LEAST] = graph_highest(arena, &calls->proven->components, search.measures);
+    search.paths[AT_MOST] =
+        calls->possible == calls->proven
+            ? search.paths[AT_LEAST]
+            : graph_highest(arena, &calls->possible->components, search.measures);
     return search;
 }
 
