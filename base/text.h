@@ -3,6 +3,9 @@
 
 #include "base/arena.h"
 
+/* Some editors start a file with it. */
+#define UTF8_BYTE_ORDER_MARK BYTES_LITERAL("\xef\xbb\xbf")
+
 /*
  * Valid UTF-8 that no terminal acts on: control characters, direction overrides and bytes that
  * are not UTF-8 become \xNN.

@@ -16,6 +16,9 @@ struct builder {
 void builder_add_call(struct builder *builder, uint32_t caller, uint32_t callee,
                       struct call_site site);
 
+/* Lets the calls that lead to `junction` go on to `node`. */
+void builder_join(struct builder *builder, uint32_t junction, uint32_t node);
+
 /* Sets FACT_OWN_LDS in the possible view. Needs both views. */
 void builder_mark_own_lds(struct builder *builder);
 

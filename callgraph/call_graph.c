@@ -12,6 +12,13 @@ void builder_add_call(struct builder *builder, uint32_t caller, uint32_t callee,
     *LIST_PUSH(&builder->unit->arena, calls->sites) = site;
 }
 
+/* A junction has no frame, so the edges that leave it are handoffs. */
+void builder_join(struct builder *builder, uint32_t junction, uint32_t node)
+{
+    *LIST_PUSH(&builder->scratch, builder->edges) =
+        (struct edge){.from = junction, .to = node, .is_handoff = true};
+}
+
 /* One edge stands for all calls to a callee. It is a tail call if the code shows only those. */
 static void add_or_merge(struct builder *builder, uint32_t caller, const struct node_call *call,
                          uint32_t *last_edge_to)

@@ -24,21 +24,13 @@ static struct junction *add_junction(struct matcher *matcher)
     return junction;
 }
 
-/* A junction has no frame, so the edges that leave it are handoffs. */
-static void join(struct matcher *matcher, const struct junction *junction, uint32_t node)
-{
-    struct builder *builder = matcher->builder;
-    *LIST_PUSH(&builder->scratch, builder->edges) =
-        (struct edge){.from = junction->node, .to = node, .is_handoff = true};
-}
-
 static struct junction *junction_for(struct matcher *matcher, const char *type_id)
 {
     void **slot =
         name_map_insert(&matcher->by_type, &matcher->builder->scratch, bytes_of_string(type_id));
     if (!*slot) {
-        *slot = add_junction(matcher);
-        join(matcher, *slot, matcher->untyped->node);
+        const struct junction *added = *slot = add_junction(matcher);
+        builder_join(matcher->builder, added->node, matcher->untyped->node);
     }
     return *slot;
 }
@@ -61,12 +53,12 @@ static void add_target(struct matcher *matcher, const struct member *member,
         return;
     struct junction *junction =
         taken->type_id ? junction_for(matcher, taken->type_id) : matcher->untyped;
-    join(matcher, junction, node);
+    builder_join(matcher->builder, junction->node, node);
     junction->has_target = matcher->any->has_target = true;
     matcher->is_typed[node] = taken->type_id != NULL;
     bool *is_taken = &matcher->builder->calls->is_address_taken[node];
     if (!*is_taken)
-        join(matcher, matcher->any, node);
+        builder_join(matcher->builder, matcher->any->node, node);
     *is_taken = true;
 }
 

@@ -23,8 +23,7 @@ static bool join_matches(struct joiner *joiner, uint32_t junction, const char *g
         const struct node *node = &builder->unit->nodes.items[index];
         if (!node->is_live || node->function->kernel || !match_name(glob, &joiner->names[index]))
             continue;
-        *LIST_PUSH(&builder->scratch, builder->edges) =
-            (struct edge){.from = junction, .to = index, .is_handoff = true};
+        builder_join(builder, junction, index);
         is_found = true;
     }
     return is_found;

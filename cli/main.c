@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "base/parallel.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/linker.h"
 
@@ -25,7 +26,7 @@ static enum exit_status run(int argc, char **argv)
 /* An editor may start a response file with a byte order mark, which lld passes over too. */
 static void drop_byte_order_marks(char **words)
 {
-    struct bytes mark = BYTES_LITERAL("\xef\xbb\xbf");
+    struct bytes mark = UTF8_BYTE_ORDER_MARK;
     for (; *words; words++)
         if (bytes_start_with(bytes_of_string(*words), mark))
             memmove(*words, *words + mark.size, strlen(*words) - mark.size + 1);

@@ -1,8 +1,8 @@
 /* Reading a saved JSON report. Every release must go on reading those of earlier ones. */
+#include "base/text.h"
 #include "report/diff/json_walk.h"
 #include "report/diff/snapshot.h"
 
-#define UTF8_MARK BYTES_LITERAL("\xef\xbb\xbf")
 #define IS(key, literal) bytes_equal(key, BYTES_LITERAL(literal))
 
 struct reader {
@@ -151,7 +151,8 @@ static bool is_utf16(struct bytes bytes)
 
 static struct json_walk start_walk(struct bytes bytes)
 {
-    return (struct json_walk){bytes, bytes_start_with(bytes, UTF8_MARK) ? UTF8_MARK.size : 0, NULL};
+    return (struct json_walk){
+        bytes, bytes_start_with(bytes, UTF8_BYTE_ORDER_MARK) ? UTF8_BYTE_ORDER_MARK.size : 0, NULL};
 }
 
 bool snapshot_is_json(struct bytes bytes)

@@ -27,6 +27,13 @@ HAS_FLAT_STACK = 0
 FRAME_SCALE = WAVE_SIZE
 .endif
 
+# Sets a symbol, unless the command line has.
+.macro default name, value
+    .ifndef \name
+    \name = \value
+    .endif
+.endm
+
 .macro info_symbol kind, symbol
     .byte \kind, 8
     .quad \symbol

@@ -17,11 +17,6 @@
 # RUN: %{build} DECLARED=8 && %fires vgpr-underallocated %t.o
 
 .include "macros.s"
-.macro default name, value
-.ifndef \name
-\name = \value
-.endif
-.endm
 default V, 10
 default S, 34
 default FRAME, 32

@@ -28,11 +28,6 @@
 # RUN: %assemble --defsym INFO=1 --defsym FRAME=131072 %s -o %t.o && %fires limit-exceeded %t.o
 
 .include "macros.s"
-.macro default name, value
-    .ifndef \name
-    \name = \value
-    .endif
-.endm
 default VGPRS, 8
 default CALLEE, 1
 default LDS, 0
