@@ -1,6 +1,8 @@
 /* Prints the frames at each word of an ELF file's .text: "address function file line column...". */
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/input_file.h"
 #include "reader/elf.h"
@@ -31,6 +33,8 @@ static void print_locations(const struct image *image, const struct elf *elf, st
 
 int main(int argc, char **argv)
 {
+    /* A forked copy would inherit other threads' locks, and hang now and then. Here it fails. */
+    pthread_atfork(NULL, NULL, abort);
     SCOPED(arena_release) struct arena arena = {0};
     struct input_file file = {0};
     struct elf elf;

@@ -1,0 +1,201 @@
+/*
+ * The child is this program, started anew: a plain fork() would inherit the locks that other
+ * threads hold. Its standard input is a count of sites, the sites and the image. The answers come
+ * back through a pipe.
+ */
+#include "reader/dwarf/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/input_file.h"
+#include "base/numbers.h"
+#include "reader/dwarf/debug_info.h"
+#include "reader/landmark.h"
+
+static char child_name[] = "wavecheck-source-lines";
+
+/* Not standard output, on which libdwarf may print. */
+enum { ANSWER_DESCRIPTOR = 3 };
+
+/* Far slower than any machine reads sound input. */
+enum {
+    LEAST_SECONDS = 5,
+    BYTES_PER_SECOND = 1 << 20,
+    QUERIES_PER_SECOND = 100,
+    WAITING_FACTOR = 10
+};
+
+static void send_number(FILE *pipe, uint64_t number)
+{
+    uint32_t field = htole32((uint32_t)number);
+    fwrite(&field, sizeof field, 1, pipe);
+}
+
+static void send_string(FILE *pipe, const char *text)
+{
+    send_number(pipe, text ? strlen(text) : 0);
+    fputs(text ? text : "", pipe);
+}
+
+static const char *receive_string(struct cursor *c, struct arena *arena)
+{
+    struct bytes text = cursor_take(c, cursor_le(c, 4));
+    return text.size ? arena_string(arena, text) : NULL;
+}
+
+/* The frames from the innermost on, and then a line of 0. */
+static void send_location(FILE *pipe, const struct source_location *location)
+{
+    for (; location; location = location->inlined_at) {
+        send_number(pipe, max_u64(location->line, 1));
+        send_number(pipe, location->column);
+        send_string(pipe, location->file);
+        send_string(pipe, location->directory);
+        send_string(pipe, location->function);
+    }
+    send_number(pipe, 0);
+}
+
+static const struct source_location *receive_location(struct cursor *c, struct arena *arena)
+{
+    const struct source_location *first = NULL;
+    const struct source_location **link = &first;
+    for (uint32_t line; (line = (uint32_t)cursor_le(c, 4)) != 0;) {
+        struct source_location *frame = ARENA_NEW(arena, struct source_location, 1);
+        frame->line = line;
+        frame->column = (uint32_t)cursor_le(c, 4);
+        frame->file = receive_string(c, arena);
+        frame->directory = receive_string(c, arena);
+        frame->function = receive_string(c, arena);
+        if (frame->file) {
+            *link = frame;
+            link = &frame->inlined_at;
+        }
+    }
+    return c->overrun ? NULL : first;
+}
+
+static void answer(struct elf *elf, struct bytes sites, FILE *pipe)
+{
+    debug_section_list sections = debug_sections_prepare(elf);
+    struct debug_info *info = sections.count ? debug_info_open(sections, elf->arena) : NULL;
+    struct code_site site;
+    for (size_t at = 0; info && at < sites.size; at += sizeof site) {
+        memcpy(&site, sites.data + at, sizeof site);
+        uint64_t address = landmark_find(elf, &site);
+        send_location(pipe, site.landmark == LANDMARK_FUNCTION
+                                ? debug_info_find_function(info, address)
+                                : debug_info_find_instruction(info, address));
+    }
+    fflush(pipe);
+}
+
+/* The child dumps no core, and is stopped if it spins or hangs. */
+static void confine(size_t request_size, size_t query_count)
+{
+    rlim_t seconds =
+        LEAST_SECONDS + request_size / BYTES_PER_SECOND + query_count / QUERIES_PER_SECOND;
+    setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
+    alarm((unsigned)(WAITING_FACTOR * seconds));
+    prctl(PR_SET_DUMPABLE, 0);
+}
+
+/* Runs before main(), so that every program that can ask can also answer. */
+__attribute__((constructor)) static void serve_if_child(void)
+{
+    if (strcmp(program_invocation_name, child_name) != 0)
+        return;
+    struct input_file request;
+    FILE *pipe = fdopen(ANSWER_DESCRIPTOR, "w");
+    if (!pipe || input_file_open(&request, "-"))
+        _exit(2);
+    struct cursor c = cursor_at(request.bytes, 0);
+    uint64_t count = cursor_le(&c, 4);
+    struct bytes sites = cursor_take(&c, count * sizeof(struct code_site));
+    confine(request.bytes.size, count);
+    struct arena arena = {0};
+    struct elf elf;
+    if (c.overrun || elf_open(&elf, bytes_from(request.bytes, c.pos), &arena))
+        _exit(2);
+    answer(&elf, sites, pipe);
+    _exit(0);
+}
+
+/* NULL when there is no room for it. */
+static FILE *write_request(struct bytes image, source_query_list queries)
+{
+    FILE *request = fdopen(memfd_create(child_name, MFD_CLOEXEC), "w");
+    if (!request)
+        return NULL;
+    send_number(request, queries.count);
+    FOR_EACH (query, queries)
+        fwrite(query->site, sizeof *query->site, 1, request);
+    fwrite(image.data, 1, image.size, request);
+    if (fflush(request) == 0 && !ferror(request))
+        return request;
+    fclose(request);
+    return NULL;
+}
+
+/* Returns 0 when it cannot. Unlike /proc/self/exe, AT_EXECFN is there in a bare chroot too. */
+static pid_t start_child(int request, int answers)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, request, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, answers, ANSWER_DESCRIPTOR);
+    posix_spawn_file_actions_addclose(&actions, STDOUT_FILENO);
+    posix_spawn_file_actions_addclose(&actions, STDERR_FILENO);
+    const char *program = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
+    pid_t child = 0;
+    int failure =
+        posix_spawn(&child, program, &actions, NULL, (char *[]){child_name, NULL}, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure ? 0 : child;
+}
+
+static struct bytes read_to_end(int descriptor, struct arena *arena)
+{
+    LIST(uint8_t) bytes = {0};
+    for (ssize_t count = 1; count > 0; bytes.count += count > 0 ? (size_t)count : 0) {
+        LIST_RESERVE(arena, bytes, BUFSIZ);
+        count = TEMP_FAILURE_RETRY(
+            read(descriptor, bytes.items + bytes.count, bytes.capacity - bytes.count));
+    }
+    return (struct bytes){bytes.items, bytes.count};
+}
+
+static struct bytes run_child(int request, struct arena *arena)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return (struct bytes){0};
+    pid_t child = start_child(request, ends[1]);
+    close(ends[1]);
+    struct bytes answers = read_to_end(ends[0], arena);
+    close(ends[0]);
+    if (child)
+        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    return answers;
+}
+
+void child_ask(struct bytes image, source_query_list queries, struct arena *arena)
+{
+    FILE *request = write_request(image, queries);
+    if (!request)
+        return;
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct cursor c = cursor_at(run_child(fileno(request), &scratch), 0);
+    fclose(request);
+    for (size_t i = 0; i < queries.count && cursor_has_more(&c); i++)
+        *queries.items[i].answer = receive_location(&c, arena);
+}
