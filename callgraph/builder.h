@@ -9,8 +9,9 @@ struct builder {
     struct call_graph *calls;
     struct arena scratch;
     edge_list edges;
-    uint32_t *facts; /* by function node */
-    bool *is_pinned; /* likewise: proven or stated edges stand for all its indirect calls */
+    uint32_t *facts;    /* by function node */
+    bool *is_pinned;    /* likewise: proven or stated edges stand for all its indirect calls */
+    index_list jumpers; /* nodes whose odd return is an indirect tail call; may hold repeats */
 };
 
 void builder_add_call(struct builder *builder, uint32_t caller, uint32_t callee,

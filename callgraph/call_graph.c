@@ -36,6 +36,14 @@ static void add_or_merge(struct builder *builder, uint32_t caller, const struct 
     }
 }
 
+/* A function that leaves through another pair than the one its caller linked does not return. */
+static void compare_links(struct builder *builder, const struct node_call *call)
+{
+    pair_mark odd_return = builder->unit->nodes.items[call->callee].odd_return;
+    if (odd_return && call->link && call->link != odd_return)
+        *LIST_PUSH(&builder->scratch, builder->jumpers) = call->callee;
+}
+
 static void add_direct_calls(struct builder *builder)
 {
     const struct unit *unit = builder->unit;
@@ -44,10 +52,12 @@ static void add_direct_calls(struct builder *builder)
         const struct node *node = &unit->nodes.items[caller];
         for (uint32_t i = 0; i < node->call_count; i++) {
             const struct node_call *call = &node->calls[i];
-            if (call->callee != NO_NODE)
+            if (call->callee != NO_NODE) {
                 add_or_merge(builder, caller, call, last_edge_to);
-            else if (!call->is_null)
+                compare_links(builder, call);
+            } else if (!call->is_null) {
                 builder->facts[caller] |= FACT_UNKNOWN_CALLEE;
+            }
         }
     }
 }
@@ -93,7 +103,7 @@ struct call_graph *call_graph_build(struct unit *unit)
     add_direct_calls(&builder);
     builder_add_constructors(&builder);
     calls->possible = calls->proven = build_view(&builder, function_count);
-    if (indirect)
+    if (indirect || builder.jumpers.count)
         calls->possible = build_view(&builder, builder_add_indirect_calls(&builder));
     builder_mark_own_lds(&builder);
     arena_release(&builder.scratch);

@@ -100,5 +100,8 @@ uint32_t builder_add_indirect_calls(struct builder *builder)
         FOR_EACH (call, unit->nodes.items[caller].function->summary->indirect_calls)
             if (!builder->is_pinned[caller])
                 add_call(&matcher, caller, call);
+    FOR_EACH (jumper, builder->jumpers)
+        if (!builder->is_pinned[*jumper])
+            add_call(&matcher, *jumper, &(struct indirect_call){.is_tail = true});
     return matcher.node_count;
 }

@@ -83,7 +83,7 @@ static struct node_call resolve_call(const struct unit *unit, const struct membe
     uint32_t callee = link_node_of(member, call->callee);
     bool is_null = callee == NO_NODE && unit->kind != UNIT_PARTIAL && symbol &&
                    symbol_is_undefined(symbol) && symbol->binding == STB_WEAK;
-    return (struct node_call){call->site, callee, call->is_tail, is_null};
+    return (struct node_call){call->site, callee, call->is_tail, is_null, call->link};
 }
 
 static struct node describe_node(const struct unit *unit, const struct member *member,
@@ -107,6 +107,7 @@ static struct node describe_node(const struct unit *unit, const struct member *m
         .facts = summary_facts(summary),
         .call_count = (uint32_t)summary->calls.count,
         .indirect_call_count = (uint32_t)summary->indirect_calls.count,
+        .odd_return = summary->odd_return,
         .is_live = is_live(member, function),
     };
 }

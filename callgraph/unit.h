@@ -62,6 +62,7 @@ struct node_call {
     uint32_t callee; /* NO_NODE when it is not in the unit */
     bool is_tail;
     bool is_null; /* a link makes an undefined weak symbol null, and the code tests for that */
+    pair_mark link;
 };
 
 struct node {
@@ -76,6 +77,7 @@ struct node {
     uint32_t facts;
     uint32_t call_count;
     uint32_t indirect_call_count;
+    pair_mark odd_return;
     bool is_live; /* no other definition overrides it */
 };
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "reader/elf.h"
+#include "reader/stack_sizes.h"
 
 struct code_object;
 
@@ -23,16 +24,23 @@ enum trait {
     TRAIT_RELATIVE_INDEXING = 1 << 3, /* it may name registers above those counted */
     TRAIT_TOUCHES_STACK = 1 << 4,
     TRAIT_TOUCHES_LDS = 1 << 5,
-    TRAIT_UNREAD = 1 << 6,       /* some or all of it is unknown, so its figures are lower bounds */
-    TRAIT_UNKNOWN_FRAME = 1 << 7 /* frame_bytes is a lower bound */
+    TRAIT_UNREAD = 1 << 6, /* some or all of it is unknown, so its figures are lower bounds */
+    TRAIT_UNKNOWN_FRAME = 1 << 7,   /* frame_bytes is a lower bound */
+    TRAIT_RELIES_ON_STACK = 1 << 8, /* a kernel's own access, behind no test of the address space */
 };
 
 enum workgroup_mode { MODE_UNKNOWN, MODE_CU, MODE_FULL_SIMD };
 
+/* The first SGPR of a pair, plus one; 0 for none. */
+typedef uint8_t pair_mark;
+
+enum { SEVERAL_PAIRS = UINT8_MAX };
+
 struct call {
     struct reference callee;
-    uint64_t site; /* the instruction's address; 0 when only a record tells of the call */
-    bool is_tail;  /* the caller's frame is gone by then */
+    uint64_t site;  /* the instruction's address; 0 when only a record tells of the call */
+    bool is_tail;   /* the caller's frame is gone by then */
+    pair_mark link; /* where it leaves the return address */
 };
 
 struct indirect_call {
@@ -47,9 +55,10 @@ struct summary {
     uint32_t vgprs; /* one past the highest of each bank */
     uint32_t agprs;
     uint32_t sgprs;
-    uint32_t wave_size; /* 0 when unknown */
-    uint32_t occupancy; /* the waves per SIMD that its register budget assumes; 0 when unknown */
-    enum workgroup_mode mode;
+    uint32_t wave_size;   /* 0 when unknown */
+    uint32_t occupancy;   /* the waves per SIMD that its register budget assumes; 0 when unknown */
+    uint8_t mode;         /* enum workgroup_mode */
+    pair_mark odd_return; /* it leaves through this pair, not s[30:31]; only its callers tell why */
     uint64_t frame_bytes; /* per work-item */
     LIST(struct call) calls;
     LIST(struct indirect_call) indirect_calls;
@@ -68,11 +77,11 @@ struct function {
     const struct symbol *symbol; /* of several aliases, the strongest; may be NULL */
     const struct alias *aliases; /* the others */
     const struct section *section;
-    const struct kernel *kernel;    /* set when it is a kernel's entry */
-    const struct summary *recorded; /* from .amdgpu.info, or NULL */
-    const struct summary *decoded;  /* from the code, or NULL */
-    const uint64_t *stack_size;     /* from .stack_sizes, or NULL */
-    const struct summary *summary;  /* all of them merged; never NULL once the object is read */
+    const struct kernel *kernel;         /* set when it is a kernel's entry */
+    const struct summary *recorded;      /* from .amdgpu.info, or NULL */
+    const struct summary *decoded;       /* from the code, or NULL */
+    const struct stack_size *stack_size; /* from .stack_sizes, or NULL */
+    const struct summary *summary; /* all of them merged; never NULL once the object is read */
 };
 
 /* Sorted by address and free of overlap after functions_settle(). */

@@ -1,5 +1,6 @@
 #include "reader/stack_sizes.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "reader/code_object.h"
@@ -19,7 +20,7 @@ static void read_section(struct code_object *object, const struct section *secti
                                section->offset + start);
         else if (elf_read_pointer(&object->elf, section, start, &function))
             *LIST_PUSH(&object->arena, object->stack_sizes) =
-                (struct stack_size){function.address, frame_bytes};
+                (struct stack_size){function.address, frame_bytes, false};
     }
 }
 
@@ -30,11 +31,33 @@ void stack_sizes_read(struct code_object *object)
             read_section(object, section);
 }
 
+/* A constructor or destructor has several names, which differ in the digit after C or D. */
+static bool are_variants(const char *a, const char *b)
+{
+    size_t i = 0;
+    while (a[i] && a[i] == b[i])
+        i++;
+    return i > 2 && strncmp(a, "_Z", 2) == 0 && (a[i - 1] == 'C' || a[i - 1] == 'D') &&
+           isdigit((unsigned char)a[i]) && isdigit((unsigned char)b[i]) &&
+           strcmp(a + i + 1, b + i + 1) == 0;
+}
+
+/* A linker that folds functions with equal code keeps the entry of only one of them. */
+static bool may_be_folded(const struct function *function)
+{
+    for (const struct alias *alias = function->aliases; alias; alias = alias->next)
+        if (alias->symbol->type == STT_FUNC && !are_variants(alias->symbol->name, function->name))
+            return true;
+    return false;
+}
+
 void stack_sizes_apply(struct code_object *object)
 {
     FOR_EACH (entry, object->stack_sizes) {
         struct function *function = function_at(object, entry->address);
-        if (function && function->address == entry->address)
-            function->stack_size = &entry->frame_bytes;
+        if (!function || function->address != entry->address)
+            continue;
+        entry->is_lower_bound = !elf_is_relocatable(&object->elf) && may_be_folded(function);
+        function->stack_size = entry;
     }
 }

@@ -8,6 +8,7 @@ struct code_object;
 struct stack_size {
     uint64_t address;
     uint64_t frame_bytes;
+    bool is_lower_bound; /* other functions may have been folded into this one */
 };
 
 static inline bool section_is_stack_sizes(const struct section *section)

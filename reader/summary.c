@@ -41,6 +41,7 @@ static void merge_code_into_record(struct summary *merged, const struct summary 
     merged->agprs = (uint32_t)max_u64(merged->agprs, decoded->agprs);
     merged->sgprs = (uint32_t)max_u64(merged->sgprs, decoded->sgprs);
     merged->frame_bytes = max_u64(merged->frame_bytes, decoded->frame_bytes);
+    merged->odd_return = decoded->odd_return;
     if (decoded->wave_size)
         merged->wave_size = decoded->wave_size;
     merge_calls(merged, decoded, arena);
@@ -60,8 +61,9 @@ void function_merge_evidence(struct function *function, struct arena *arena)
         merge_code_into_record(merged, decoded, arena);
     if (function->stack_size) {
         merged->evidence |= EVIDENCE_STACK_SIZES;
-        merged->frame_bytes = max_u64(merged->frame_bytes, *function->stack_size);
-        merged->traits &= ~(unsigned)TRAIT_UNKNOWN_FRAME;
+        merged->frame_bytes = max_u64(merged->frame_bytes, function->stack_size->frame_bytes);
+        if (!function->stack_size->is_lower_bound)
+            merged->traits &= ~(unsigned)TRAIT_UNKNOWN_FRAME;
     }
     function->summary = merged;
 }

@@ -129,28 +129,46 @@ static void stack_unknown(struct check *check, const struct unit_kernel *kernel)
         check_report_kernel(check, RULE_STACK_UNKNOWN, kernel->kernel,
                             "does not account for the stack of '%s', and nothing records its size",
                             check_name(check, callee->name));
-    finding->fix = "rebuild with -fstack-size-section, which records each frame";
+    finding->fix =
+        callee->stack_size
+            ? "check the objects, or link without --icf: functions that share their code "
+              "keep one record of their frames"
+            : "rebuild with -fstack-size-section, which records each frame";
     check_show_chain(check, finding, chain, NO_RESOURCE);
 }
 
-static void stack_underallocated(struct check *check, const struct unit_kernel *kernel)
+/* No address is known, so no figure is proven; but a stack of 0 bytes has room for none. */
+static void stack_absent(struct check *check, const struct unit_kernel *kernel)
+{
+    const struct function *function = kernel->kernel->function;
+    if (!function || !(function->summary->traits & TRAIT_RELIES_ON_STACK) ||
+        kernel->kernel->grant.figures.stack_bytes)
+        return;
+    struct finding *finding =
+        check_report_kernel(check, RULE_STACK_UNDERALLOCATED, kernel->kernel,
+                            "accesses its stack at a computed address, but is allocated none");
+    finding->severity = SEVERITY_WARNING;
+    finding->fix = "set .amdhsa_private_segment_fixed_size to cover the highest address";
+}
+
+static struct finding *stack_underallocated(struct check *check, const struct unit_kernel *kernel)
 {
     struct needs own;
     struct need need = shortfall_needs_to_cover(check, kernel, &own)->of[RESOURCE_STACK];
     /* With recursion the upper figure counts whole cycles, and bounds nothing. */
     if (need.open_ends & 1U << OPEN_RECURSION)
         need.figure[AT_MOST] = need.figure[AT_LEAST];
-    shortfall_report(check, kernel, &need,
-                     (struct allowance){RULE_STACK_UNDERALLOCATED, RESOURCE_STACK,
-                                        kernel->kernel->grant.figures.stack_bytes, "",
-                                        ".amdhsa_private_segment_fixed_size"});
+    return shortfall_report(check, kernel, &need,
+                            (struct allowance){RULE_STACK_UNDERALLOCATED, RESOURCE_STACK,
+                                               kernel->kernel->grant.figures.stack_bytes, "",
+                                               ".amdhsa_private_segment_fixed_size"});
 }
 
 void validate_stack(struct check *check, const struct unit_kernel *kernel)
 {
     bool is_dynamic = kernel->kernel->grant.figures.has_dynamic_stack;
-    if (!is_dynamic)
-        stack_underallocated(check, kernel);
+    if (!is_dynamic && !stack_underallocated(check, kernel))
+        stack_absent(check, kernel);
     if (!check_expects_own_figures(check, kernel)) {
         if (is_dynamic)
             stack_exceeds_limit(check, kernel);

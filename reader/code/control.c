@@ -10,9 +10,17 @@ void control_note_stray(struct walker *walker, enum stray_kind kind, uint64_t ta
 static struct transfer *add_transfer(struct walker *walker, struct reference callee, bool is_tail)
 {
     struct transfer *transfer = LIST_PUSH(&walker->scratch, walker->transfers);
-    *transfer = (struct transfer){.call = {callee, walker->address, is_tail},
+    *transfer = (struct transfer){.call = {callee, walker->address, is_tail, 0},
                                   .block = walker->block,
                                   .visit = walker->blocks.items[walker->block].visits};
+    return transfer;
+}
+
+static struct transfer *add_call(struct walker *walker, struct reference callee)
+{
+    const struct isa_operand *link = operand_of(walker, ISA_ROLE_DST);
+    struct transfer *transfer = add_transfer(walker, callee, false);
+    transfer->call.link = operand_is_scalar(link) ? (pair_mark)(link->first + 1) : 0;
     return transfer;
 }
 
@@ -194,7 +202,7 @@ static void swap_pc(struct walker *walker)
     target_set callees = pinned_targets(walker, source);
     FOR_EACH_TARGET (callee, walker, callees) {
         callee->was_called = true;
-        add_transfer(walker, callee->reference, false)->target = set_of(walker, callee);
+        add_call(walker, callee->reference)->target = set_of(walker, callee);
     }
     if (!callees)
         add_indirect(walker, source, false);
@@ -221,6 +229,14 @@ static int link_register_behind(struct walker *walker, const struct isa_operand 
                                                                                   : -1;
 }
 
+static void note_return(struct progress *progress, unsigned link)
+{
+    progress->link_registers |= scalar_bit(link);
+    pair_mark mark = (pair_mark)(link + 1);
+    if (link != LINK_REGISTER && progress->odd_return != mark)
+        progress->odd_return = progress->odd_return ? SEVERAL_PAIRS : mark;
+}
+
 static void set_pc(struct walker *walker)
 {
     struct progress *progress = &walker->progress;
@@ -236,7 +252,7 @@ static void set_pc(struct walker *walker)
     progress->has_returned = true;
     int link = link_register_behind(walker, source);
     if (link >= 0) {
-        progress->link_registers |= scalar_bit((unsigned)link);
+        note_return(progress, (unsigned)link);
         return;
     }
     /* In a kernel it is more often a jump through a table of the kernel's own labels. */
@@ -288,7 +304,7 @@ bool control_execute(struct walker *walker)
         jump(walker, branch_target(walker), false);
         return true;
     case ISA_OP_CALL:
-        add_transfer(walker, branch_target(walker), false);
+        add_call(walker, branch_target(walker));
         return_from_call(walker);
         return true;
     case ISA_OP_SWAP_PC:

@@ -22,6 +22,14 @@ static bool reads_lds_aperture(const struct isa_instruction *instruction, uint32
            (instruction->op == ISA_OP_OTHER && (word & on_gfx9_and_gfx10) == getreg_shared_base);
 }
 
+/* As code does that tests whether a flat pointer leads to the stack. */
+static bool names_private_aperture(const struct isa_operand *operand)
+{
+    enum { SRC_FLAT_SCRATCH_BASE_HI = 231, SRC_PRIVATE_BASE = 237 };
+    return operand->bank == ISA_BANK_OTHER &&
+           (operand->first == SRC_PRIVATE_BASE || operand->first == SRC_FLAT_SCRATCH_BASE_HI);
+}
+
 static void digest_operands(struct digest *digest, struct decoded *decoded)
 {
     const struct isa_instruction *instruction = &decoded->instruction;
@@ -35,6 +43,7 @@ static void digest_operands(struct digest *digest, struct decoded *decoded)
         const struct isa_operand *operand = &instruction->operands[i];
         unsigned holder = holder_of(operand);
         decoded->by_role[operand->role] = i;
+        digest->usage.traits |= names_private_aperture(operand) ? ISA_TRAIT_PRIVATE_APERTURE : 0;
         if (holder == NO_HOLDER)
             continue;
         makes_constant &= !(operand->access & ISA_READ);

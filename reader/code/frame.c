@@ -183,6 +183,18 @@ static bool allocates_dynamically(const struct walker *walker)
     return stack->is_pointer_set && (calls ? has_stack : kernel->grant.figures.has_dynamic_stack);
 }
 
+/*
+ * A compiler expands a flat atomic into a test of the pointer, with a branch for the stack, also
+ * in a kernel that has none. Before gfx9 the aperture comes from memory, and is not seen.
+ */
+static bool may_test_address_space(const struct walker *walker)
+{
+    unsigned signs = ISA_TRAIT_PRIVATE_APERTURE;
+    if (walker->hardware->family < FAMILY_GFX9)
+        signs |= ISA_TRAIT_FLAT;
+    return walker->progress.usage.traits & signs;
+}
+
 void frame_summarize(const struct walker *walker, unsigned wave_size, struct summary *summary)
 {
     const struct progress *progress = &walker->progress;
@@ -200,6 +212,8 @@ void frame_summarize(const struct walker *walker, unsigned wave_size, struct sum
     bool is_dynamic = uses_llvm_stack && allocates_dynamically(walker);
     if (is_dynamic)
         summary->traits |= TRAIT_DYNAMIC_ALLOCATION | TRAIT_TOUCHES_STACK;
+    if (kernel && stack->is_touched && !progress->is_sweeping && !may_test_address_space(walker))
+        summary->traits |= TRAIT_RELIES_ON_STACK;
     /* Accesses above the pointer are arguments, which count towards the callee's frame. */
     if (kernel && (is_dynamic || stack->is_passed_on)) {
         summarize_pointer(walker, is_dynamic ? stack->first_pointer : stack->pointer, wave_size,

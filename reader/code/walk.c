@@ -290,6 +290,7 @@ void walk_function(struct walker *walker, const struct function *function, struc
         summary->wave_size = wave_size;
     if (progress->loads_lds_aperture && (progress->usage.traits & ISA_TRAIT_FLAT))
         summary->traits |= TRAIT_TOUCHES_LDS;
+    summary->odd_return = progress->odd_return;
     harvest->links |= progress->call_links;
     frame_summarize(walker, wave_size, summary);
     collect_calls(walker, summary, harvest);

@@ -83,6 +83,7 @@ struct progress {
     scalar_set link_registers; /* the first of each pair that a call or a return uses */
     scalar_set call_links;     /* those of them in which it hands out a return address */
     unsigned exec_widths;      /* a bit for each width, in registers, of a mask put into EXEC */
+    pair_mark odd_return;
     bool names_exec_hi;
     bool saves_gcc_link;
     bool loads_lds_aperture;
