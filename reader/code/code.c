@@ -90,9 +90,9 @@ static bool is_scan_enough(const struct kernel *kernel, const struct isa_range *
     unsigned needs_walk = ISA_TRAIT_GET_PC | ISA_TRAIT_SET_PC | ISA_TRAIT_CALL | ISA_TRAIT_SCRATCH;
     if (descriptor_get(&kernel->descriptor, FIELD_USER_SGPR_PRIVATE_SEGMENT_BUFFER))
         needs_walk |= ISA_TRAIT_BUFFER;
-    return range->decoded == range->size && (range->usage.traits & ISA_TRAIT_END) &&
-           !(range->usage.traits & needs_walk) && !kernel->grant.figures.has_dynamic_stack &&
-           fits_claims(kernel, &range->usage);
+    return range->decoded == range->size && !range->has_stray_branch &&
+           (range->usage.traits & ISA_TRAIT_END) && !(range->usage.traits & needs_walk) &&
+           !kernel->grant.figures.has_dynamic_stack && fits_claims(kernel, &range->usage);
 }
 
 static void scan_kernels(const struct isa *isa, struct batch *batch, struct summary *summaries)
@@ -107,12 +107,14 @@ static void scan_kernels(const struct isa *isa, struct batch *batch, struct summ
         LIST_RESERVE(&scratch, ranges, batch->count - i);
         LIST_RESERVE(&scratch, scanned, batch->count - i);
         uint64_t skipped = function_code_offset(function);
-        const struct section *section = function->section;
+        struct bytes rest =
+            bytes_from(function->section->bytes, function->address - function->section->address);
         *LIST_PUSH(&scratch, scanned) = i;
-        *LIST_PUSH(&scratch, ranges) = (struct isa_range){
-            .code = section->bytes.data + (function->address - section->address) + skipped,
-            .size = function->size - skipped,
-            .wave64 = function->kernel->grant.wave_size == 64};
+        *LIST_PUSH(&scratch, ranges) =
+            (struct isa_range){.code = rest.data + skipped,
+                               .size = function->size - skipped,
+                               .slack = rest.size - function->size,
+                               .wave64 = function->kernel->grant.wave_size == 64};
     }
     isa_scan(isa, ranges.items, ranges.count);
     for (size_t i = 0; i < ranges.count; i++) {

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "reader/isa/table.h"
+
 enum { LANE_COUNT = 8, LANE_BYTES = 16 };
 
 typedef uint16_t lanes __attribute__((vector_size(LANE_BYTES)));
@@ -49,6 +51,15 @@ LANES_INLINE wide_lanes lanes_max(wide_lanes a, wide_lanes b)
 LANES_INLINE uint64_t bit_field(uint64_t word, uint64_t where)
 {
     return __bextr_u64(word, where);
+}
+
+/* The top bit of each of 64 bytes. Every x86-64 processor can run this one. */
+static inline uint64_t top_bits(const uint8_t *bytes)
+{
+    uint64_t bits = 0;
+    for (unsigned i = 0; i < 64; i += 16)
+        bits |= (uint64_t)_mm_movemask_epi8(_mm_loadu_si128((const void *)(bytes + i))) << i;
+    return bits;
 }
 
 #else
@@ -95,6 +106,14 @@ LANES_INLINE uint64_t bit_field(uint64_t word, uint64_t where)
 {
     uint64_t shifted = (uint8_t)where < 64 ? word >> (uint8_t)where : 0;
     return shifted & ((1ULL << (uint8_t)(where >> 8)) - 1);
+}
+
+static inline uint64_t top_bits(const uint8_t *bytes)
+{
+    uint64_t bits = 0;
+    for (unsigned i = 0; i < 64; i += 8)
+        bits |= (isa_load64(bytes + i) & 0x8080808080808080) * 0x2040810204081 >> 56 << i;
+    return bits;
 }
 
 #endif

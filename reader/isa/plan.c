@@ -4,6 +4,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "reader/isa/starts.h"
+
 enum { CACHE_LINE = 64 };
 
 /* Returns false if the field is out of a lane's reach. */
@@ -101,7 +103,8 @@ static struct plan_form *plan_build(const struct isa *isa, bool wave64)
 
     for (size_t i = 0; i < isa->form_count; i++) {
         unsigned length = fill_form(&forms[i], isa, &isa->forms[i], wave64);
-        forms[i].step = step_to(&forms[i], length ? length : PLAN_FOR_DECODER);
+        forms[i].step =
+            step_to(&forms[i], length ? start_mark(isa->forms[i].op, length) : PLAN_FOR_DECODER);
     }
     for (size_t i = 0; i < child_count; i++)
         children[i] = step_for(isa, forms, children, isa->children[i]);

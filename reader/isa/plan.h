@@ -4,7 +4,7 @@
  *
  * A step packs an address above 16 bits that describe a bit_field() of the instruction; the field
  * picks the next step from the array at that address. A step whose field is empty has arrived: its
- * address is that of a form, and its position is free to hold the form's length. A form starts with
+ * address is that of a form, and its position is free to hold its start_mark(). A form starts with
  * its own step, so a walk may take more steps than it needs.
  *
  * Ownership: a plan is built on first use, and lives as long as the process.
@@ -26,6 +26,7 @@ enum {
     PLAN_FOR_DECODER = 0x0100 | 64, /* a field past the word, for forms that lanes cannot read */
     PLAN_MAX_LENGTH = 16,           /* of an instruction that lanes can read */
     PLAN_FIELD_SHIFT = 7,
+    PLAN_WORDS = 7, /* the bits of an arrived step that give the length */
 };
 
 /*

@@ -2,13 +2,17 @@
  * An instruction's start is known only once the one before is decoded, some 40 cycles later. So
  * several ranges are read side by side, as streams, a round at a time. A round only logs each
  * instruction's lanes; a second loop then folds the log into each bank's peak. Whatever lanes
- * cannot read, and the last bytes of each range, go to the decoder.
+ * cannot read goes to the decoder.
  */
 #include "reader/isa/scan.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
+#include "base/arena.h"
+#include "base/numbers.h"
 #include "reader/isa/plan.h"
+#include "reader/isa/starts.h"
 
 enum { STREAMS = 6, ROUNDS = 64, CACHE_LINE = 64, PREFETCH_BYTES = 16384 };
 
@@ -22,10 +26,12 @@ union row {
 static_assert(sizeof(union row) == STREAMS * sizeof(lanes), "wide lanes cover whole streams");
 
 struct stream {
-    const uint8_t *next;
-    const uint8_t *limit;    /* the last place where PLAN_MAX_LENGTH bytes remain */
+    const uint8_t *code;
+    size_t next;    /* in words */
+    size_t end;     /* lanes read no instruction that starts at or after this word */
+    plan_step step; /* the walk for the instruction at `next` */
+    uint8_t *starts;
     struct isa_range *range; /* NULL once none is left */
-    plan_step step;          /* the walk for the instruction at `next` */
 };
 
 struct scanner {
@@ -45,27 +51,36 @@ struct scanner {
     const struct isa *isa;
     const plan_step *plan;
     uintptr_t prefetched;
+    uint8_t idle_starts[ROUNDS];
 };
 
 /* Returns false at the end of the range, or at an undecodable word. */
-static bool decode_next(struct isa_decoder *decoder, struct isa_range *range)
+static bool decode_next(struct isa_decoder *decoder, struct isa_range *range, uint8_t *starts)
 {
     struct isa_instruction instruction;
-    if (range->decoded == range->size || !isa_decode(decoder, range->code + range->decoded,
+    if (range->decoded >= range->size || !isa_decode(decoder, range->code + range->decoded,
                                                      range->size - range->decoded, &instruction))
         return false;
     isa_usage_add(&range->usage, &instruction);
+    starts[range->decoded / 4] = start_mark(instruction.op, instruction.length);
     range->decoded += instruction.length;
     return true;
 }
 
-static void decode_range(const struct isa *isa, struct isa_range *range)
+static void clear_range(struct isa_range *range, uint8_t *starts)
 {
-    struct isa_decoder decoder = {.isa = isa, .wave64 = range->wave64};
     range->usage = (struct isa_usage){0};
     range->decoded = 0;
-    while (decode_next(&decoder, range))
+    memset(starts, 0, starts_size(range->size));
+}
+
+static void decode_range(const struct isa *isa, struct isa_range *range, uint8_t *starts)
+{
+    struct isa_decoder decoder = {.isa = isa, .wave64 = range->wave64};
+    clear_range(range, starts);
+    while (decode_next(&decoder, range, starts))
         continue;
+    range->has_stray_branch = starts_miss_a_branch(starts, range);
 }
 
 LANES_INLINE plan_step follow(plan_step step, uint64_t word)
@@ -82,8 +97,8 @@ LANES_INLINE plan_step walk(const plan_step *plan, const uint8_t *code)
     return follow(follow(follow(step, word), word), word);
 }
 
-/* Whether any of the fields that can ask for a literal is zero in `word`. */
-LANES_INLINE bool has_zero_field(const struct plan_form *form, uint64_t word)
+/* Not 0 if any of the fields that can ask for a literal is zero in `word`. */
+LANES_INLINE uint64_t zero_fields(const struct plan_form *form, uint64_t word)
 {
     return (word - form->low_bits) & ~word & form->high_bits;
 }
@@ -92,8 +107,9 @@ LANES_INLINE bool has_zero_field(const struct plan_form *form, uint64_t word)
 LANES_INLINE bool stream_advance(struct stream *stream, const plan_step *plan, bool literal64,
                                  lanes *logged)
 {
-    const uint8_t *code = stream->next;
-    uint64_t word = isa_load64(code);
+    const uint8_t *code = stream->code;
+    size_t next = stream->next;
+    uint64_t word = isa_load64(code + 4 * next);
     plan_step step = stream->step;
     for (; __builtin_expect((step & PLAN_FIELD_SIZE) != 0, 0); step = follow(step, word))
         if ((uint16_t)step == PLAN_FOR_DECODER) {
@@ -101,22 +117,22 @@ LANES_INLINE bool stream_advance(struct stream *stream, const plan_step *plan, b
             return false;
         }
 
-    const uint8_t *end = code + (uint8_t)step;
     const struct plan_form *form = plan_address(step);
     uint64_t against_literal = word ^ form->literal_codes;
     /* The code of a 64-bit literal differs from that of a 32-bit one in its lowest bit. */
-    if (literal64 && has_zero_field(form, against_literal ^ form->low_bits)) {
+    if (literal64 && zero_fields(form, against_literal ^ form->low_bits)) {
         *logged = PLAN_NO_OPERANDS;
         return false;
     }
-    lanes fields = lanes_pick(code, form->bytes) * form->multiplier >> PLAN_FIELD_SHIFT;
+    lanes fields = lanes_pick(code + 4 * next, form->bytes) * form->multiplier >> PLAN_FIELD_SHIFT;
     *logged = lanes_add_bytes(fields & form->mask, form->addend);
 
-    end += has_zero_field(form, against_literal) ? 4 : 0;
-    stream->next = end;
-    if (__builtin_expect(end > stream->limit, 0))
+    size_t following = next + (step & PLAN_WORDS) + (zero_fields(form, against_literal) != 0);
+    stream->starts[next] = (uint8_t)step;
+    stream->next = following;
+    if (__builtin_expect(following >= stream->end, 0))
         return false;
-    stream->step = walk(plan, end);
+    stream->step = walk(plan, code + 4 * following);
     return true;
 }
 
@@ -148,8 +164,10 @@ LANES_INLINE void park_idle_streams(struct scanner *scanner)
         return;
     for (unsigned i = 0; i < STREAMS; i++)
         if (!scanner->streams[i].range)
-            scanner->streams[i] = (struct stream){
-                .next = nops, .limit = nops + sizeof nops, .step = walk(scanner->plan, nops)};
+            scanner->streams[i] = (struct stream){.code = nops,
+                                                  .end = ROUNDS + 1,
+                                                  .step = walk(scanner->plan, nops),
+                                                  .starts = scanner->idle_starts};
 }
 
 LANES_INLINE void fold_log(struct scanner *scanner, unsigned rounds)
@@ -196,15 +214,17 @@ LANES_TARGET static void stream_start(struct scanner *scanner, unsigned index)
         struct isa_range *range = scanner->waiting++;
         if (range->wave64 != scanner->wave64)
             continue;
-        if (range->size < PLAN_MAX_LENGTH) {
-            decode_range(scanner->isa, range);
+        size_t readable = range->size + min_u64(range->slack, PLAN_MAX_LENGTH);
+        if (range->size < 4 || readable < PLAN_MAX_LENGTH) {
+            decode_range(scanner->isa, range, stream->starts);
             continue;
         }
-        range->usage = (struct isa_usage){0};
-        *stream = (struct stream){.next = range->code,
-                                  .limit = range->code + range->size - PLAN_MAX_LENGTH,
+        clear_range(range, stream->starts);
+        *stream = (struct stream){.code = range->code,
+                                  .end = min_u64(range->size, readable - PLAN_MAX_LENGTH + 4) / 4,
+                                  .step = walk(scanner->plan, range->code),
+                                  .starts = stream->starts,
                                   .range = range};
-        stream->step = walk(scanner->plan, stream->next);
         scanner->busy_streams++;
     }
     for (unsigned bank = 0; bank < BANK_COUNT; bank++)
@@ -246,9 +266,13 @@ static void stream_finish(struct scanner *scanner, unsigned index)
     usage->flat_scratch |=
         registers_logged(scanner, index, FLAT_SCRATCH, isa->flat_scratch_code) > 0;
 
-    /* A lane stops at v255, though on gfx1250 an operand may run on from there. */
-    if (isa->high_vgprs && vgprs == ISA_LOW_VGPRS)
-        decode_range(isa, range);
+    /* A lane stops at v255, though on gfx1250 an operand may run on from there. Nor does it see
+     * that the last instruction is cut short. */
+    uint8_t *starts = scanner->streams[index].starts;
+    if ((isa->high_vgprs && vgprs == ISA_LOW_VGPRS) || range->decoded > range->size)
+        decode_range(isa, range, starts);
+    else
+        range->has_stray_branch = starts_miss_a_branch(starts, range);
     scanner->busy_streams--;
 }
 
@@ -258,11 +282,11 @@ LANES_TARGET static void stream_decode(struct scanner *scanner, unsigned index)
     struct stream *stream = &scanner->streams[index];
     struct isa_range *range = stream->range;
     struct isa_decoder decoder = {.isa = scanner->isa, .wave64 = range->wave64};
-    range->decoded = (size_t)(stream->next - range->code);
-    while (decode_next(&decoder, range)) {
-        stream->next = range->code + range->decoded;
-        if (decoder.vgpr_msb == 0 && stream->next <= stream->limit) {
-            stream->step = walk(scanner->plan, stream->next);
+    range->decoded = 4 * stream->next;
+    while (decode_next(&decoder, range, stream->starts)) {
+        stream->next = range->decoded / 4;
+        if (decoder.vgpr_msb == 0 && stream->next < stream->end) {
+            stream->step = walk(scanner->plan, range->code + range->decoded);
             return;
         }
     }
@@ -290,11 +314,16 @@ LANES_TARGET static void scanner_run(struct scanner *scanner)
 static void scan_wave_size(const struct isa *isa, struct isa_range *first, struct isa_range *end)
 {
     bool wave64 = first->wave64;
+    size_t room = 0;
+    for (const struct isa_range *range = first; range < end; range++)
+        room = max_u64(room, starts_size(range->size));
+    uint8_t *starts = must_allocate(reallocarray(NULL, STREAMS, room));
     const plan_step *plan = lanes_are_supported() ? plan_get(isa, wave64) : NULL;
     if (!plan) {
         for (struct isa_range *range = first; range < end; range++)
             if (range->wave64 == wave64)
-                decode_range(isa, range);
+                decode_range(isa, range, starts);
+        free(starts);
         return;
     }
     struct scanner scanner = {
@@ -308,7 +337,10 @@ static void scan_wave_size(const struct isa *isa, struct isa_range *first, struc
         .plan = plan,
         .wave64 = wave64,
     };
+    for (unsigned i = 0; i < STREAMS; i++)
+        scanner.streams[i].starts = starts + i * room;
     scanner_run(&scanner);
+    free(starts);
 }
 
 void isa_scan(const struct isa *isa, struct isa_range *ranges, size_t count)

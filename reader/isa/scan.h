@@ -23,11 +23,13 @@ struct isa_range {
     /* Set by the caller. */
     const uint8_t *code;
     size_t size;
+    size_t slack; /* readable bytes after it; a few save time */
     bool wave64;
 
     /* Set by isa_scan(). */
     struct isa_usage usage;
-    size_t decoded; /* the offset of the first undecodable word, or `size` */
+    size_t decoded;        /* the offset of the first undecodable word, or `size` */
+    bool has_stray_branch; /* to anywhere but the start of an instruction, or `decoded` */
 };
 
 /* Pass all the functions of a code object at once: they are read side by side. Thread-safe. */

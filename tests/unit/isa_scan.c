@@ -9,6 +9,8 @@ static const char *const processors[] = {"gfx700",  "gfx803",  "gfx810",  "gfx90
                                          "gfx942",  "gfx950",  "gfx1030", "gfx1100", "gfx1170",
                                          "gfx1200", "gfx1250", "gfx1251", "gfx1310"};
 
+enum { MOST = 200 };
+
 static uint64_t random_bits(uint64_t *state)
 {
     *state = *state * 6364136223846793005 + 1442695040888963407;
@@ -39,13 +41,28 @@ static size_t append_instruction(uint64_t *state, struct isa_decoder decoder, ui
     return instruction.length;
 }
 
+static bool is_branch(const struct isa_instruction *instruction)
+{
+    return instruction->op == ISA_OP_BRANCH || instruction->op == ISA_OP_COND_BRANCH;
+}
+
+static size_t append_short_branch(uint64_t *state, struct isa_decoder decoder, uint8_t *code)
+{
+    struct isa_instruction instruction;
+    do {
+        uint32_t word = 0xbf800000 | (uint32_t)(random_bits(state) % 64) << 16 |
+                        (uint16_t)(random_bits(state) % 8 - 4);
+        memcpy(code, &word, sizeof word);
+    } while (!isa_decode(&decoder, code, 4, &instruction) || !is_branch(&instruction));
+    return 4;
+}
+
 /*
  * One random instruction soon names the last register and hides the rest. So most ranges hold few
  * of them, between runs of s_nop. Some hold a random word, and some are cut short.
  */
 static struct isa_range random_range(uint64_t *state, const struct isa *isa)
 {
-    enum { MOST = 200 };
     static const uint8_t nop[] = {0, 0, 0x80, 0xbf};
     uint8_t code[(MOST + 1) * ISA_MAX_LENGTH];
     struct isa_decoder decoder = {.isa = isa, .wave64 = random_bits(state) & 1};
@@ -54,6 +71,8 @@ static struct isa_range random_range(uint64_t *state, const struct isa *isa)
     for (size_t i = 0; i < count; i++) {
         if (random_bits(state) % count < (count % 4 ? 1 : count)) {
             size += append_instruction(state, decoder, code + size);
+        } else if (random_bits(state) % (count + 1) == 0) {
+            size += append_short_branch(state, decoder, code + size);
         } else if (random_bits(state) % 256 == 0) {
             random_word(state, code + size);
             size += 4;
@@ -65,11 +84,15 @@ static struct isa_range random_range(uint64_t *state, const struct isa *isa)
     if (size > 8 && random_bits(state) % 8 == 0)
         size -= random_bits(state) % 8;
 
-    /* Unaligned, and with nothing after it, so that the sanitizers see any read past its end. */
-    uint8_t *copy = malloc(size + 1);
+    /* Unaligned, and with only its slack after it, so that the sanitizers see any read beyond. */
+    size_t slack = random_bits(state) % 2 ? random_bits(state) % 20 : 0;
+    random_word(state, code + size);
+    uint8_t *copy = malloc(size + slack + 1);
     cr_assert_not_null(copy);
-    return (struct isa_range){
-        .code = memcpy(copy + 1, code, size), .size = size, .wave64 = decoder.wave64};
+    return (struct isa_range){.code = memcpy(copy + 1, code, size + slack),
+                              .size = size,
+                              .slack = slack,
+                              .wave64 = decoder.wave64};
 }
 
 static bool decoder_agrees(const struct isa *isa, const struct isa_range *range)
@@ -77,12 +100,22 @@ static bool decoder_agrees(const struct isa *isa, const struct isa_range *range)
     struct isa_decoder decoder = {.isa = isa, .wave64 = range->wave64};
     struct isa_instruction instruction;
     struct isa_usage usage = {0};
+    bool is_start[(MOST + 1) * ISA_MAX_LENGTH] = {true};
+    size_t targets[MOST * ISA_MAX_LENGTH / 4];
+    size_t target_count = 0;
     size_t offset = 0;
     while (isa_decode(&decoder, range->code + offset, range->size - offset, &instruction)) {
         isa_usage_add(&usage, &instruction);
+        if (is_branch(&instruction))
+            targets[target_count++] = offset + (size_t)instruction.target;
         offset += instruction.length;
+        is_start[offset] = true;
     }
-    return offset == range->decoded && memcmp(&usage, &range->usage, sizeof usage) == 0;
+    bool has_stray_branch = false;
+    for (size_t i = 0; i < target_count; i++)
+        has_stray_branch |= targets[i] > offset || !is_start[targets[i]];
+    return offset == range->decoded && has_stray_branch == range->has_stray_branch &&
+           memcmp(&usage, &range->usage, sizeof usage) == 0;
 }
 
 Test(isa_scan, equals_the_decoder)
