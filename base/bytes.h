@@ -85,6 +85,15 @@ static inline bool bytes_take_decimal(struct bytes *text, uint64_t *number)
     return digits > 0;
 }
 
+/* Asks for as many of the `size` bytes from `offset` on as there are, ahead of their use. */
+static inline void bytes_prefetch(struct bytes b, uint64_t offset, size_t size)
+{
+    enum { CACHE_LINE = 64 };
+    struct bytes rest = bytes_from(b, offset);
+    for (size_t i = 0; i < size && i < rest.size; i += CACHE_LINE)
+        __builtin_prefetch(rest.data + i, 0, 2);
+}
+
 static inline uint64_t load_le(const uint8_t *data, size_t width)
 {
     uint64_t value = 0;

@@ -54,7 +54,8 @@ static inline size_t list_lower_bound(const void *items, size_t count, size_t it
         size_t half = count / 2;
         uint64_t found = 0;
         memcpy(&found, (const char *)items + (first + half) * item_size + key_offset, sizeof found);
-        first = found < key ? first + count - half : first;
+        /* As arithmetic, because no processor predicts it. */
+        first += (count - half) & -(size_t)(found < key);
         count = half;
     }
     return first;

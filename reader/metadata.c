@@ -183,20 +183,28 @@ static void read_kernels(struct reader *reader, size_t start, uint64_t count)
 {
     static const struct level level = {kernel_keys, KERNEL_KEY_COUNT, KERNEL_ARGS, read_arguments};
     static const struct argument_list no_arguments;
-    enum { SHORTEST_REAL_KERNEL = 128 };
+    enum { SHORTEST_REAL_KERNEL = 128, PREFETCH_DISTANCE = 4096 };
     struct code_object *object = reader->object;
     struct msgpack *stream = &reader->stream;
     LIST_RESERVE(&object->arena, object->metadata.kernels,
                  min_u64(count, (stream->bytes.size - start) / SHORTEST_REAL_KERNEL));
     for (uint64_t i = 0; i < count && !stream->error; i++) {
         size_t kernel_start = stream->pos;
-        struct kernel_metadata kernel = {.note = reader->note};
+        struct kernel_metadata *kernel = LIST_PUSH(&object->arena, object->metadata.kernels);
         reader->arguments = &no_arguments;
-        kernel.keys = read_map(reader, &level, kernel.values);
-        kernel.arguments = reader->arguments;
-        kernel.encoded = bytes_slice(stream->bytes, kernel_start, stream->pos - kernel_start);
-        *LIST_PUSH(&object->arena, object->metadata.kernels) = kernel;
+        kernel->note = reader->note;
+        kernel->keys = read_map(reader, &level, kernel->values);
+        kernel->arguments = reader->arguments;
+        kernel->encoded = bytes_slice(stream->bytes, kernel_start, stream->pos - kernel_start);
+        bytes_prefetch(stream->bytes, stream->pos + PREFETCH_DISTANCE, kernel->encoded.size);
     }
+}
+
+/* Kernels are read in place, so the room after the last must stay zeroed. */
+static void forget_kernels(struct metadata *metadata, size_t first)
+{
+    while (metadata->kernels.count > first)
+        metadata->kernels.items[--metadata->kernels.count] = (struct kernel_metadata){0};
 }
 
 /* Returns the stream as the note left it. */
@@ -209,7 +217,7 @@ static struct msgpack read_note(struct code_object *object, const struct note *n
     metadata.keys = read_map(&reader, &level, metadata.values);
     metadata.kernel_count = object->metadata.kernels.count - metadata.first_kernel;
     if (reader.stream.error)
-        object->metadata.kernels.count = metadata.first_kernel;
+        forget_kernels(&object->metadata, metadata.first_kernel);
     else
         *LIST_PUSH(&object->arena, object->metadata.notes) = metadata;
     return reader.stream;

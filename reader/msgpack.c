@@ -4,7 +4,9 @@
 
 static uint64_t token_bits(const mpack_token_t *token)
 {
-    return (uint64_t)token->data.value.hi << 32 | token->data.value.lo;
+    /* Reading both halves in one load would stall, since they were stored one by one. */
+    const volatile mpack_value_t *value = &token->data.value;
+    return (uint64_t)value->hi << 32 | value->lo;
 }
 
 /* How many of the following bytes the token claims, at the least. */

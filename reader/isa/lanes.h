@@ -42,6 +42,11 @@ LANES_INLINE lanes lanes_add_bytes(lanes a, lanes b)
     return (lanes)_mm_adds_epu8((__m128i)a, (__m128i)b);
 }
 
+LANES_INLINE bool lanes_any_equal(lanes a, lanes b)
+{
+    return _mm_movemask_epi8((__m128i)(a == b)) != 0;
+}
+
 LANES_INLINE wide_lanes lanes_max(wide_lanes a, wide_lanes b)
 {
     return (wide_lanes)_mm256_max_epu16((__m256i)a, (__m256i)b);
@@ -94,6 +99,13 @@ LANES_INLINE lanes lanes_add_bytes(lanes a, lanes b)
     typedef uint8_t bytes __attribute__((vector_size(LANE_BYTES)));
     bytes sum = (bytes)a + (bytes)b;
     return (lanes)(sum | (bytes)(sum < (bytes)a));
+}
+
+LANES_INLINE bool lanes_any_equal(lanes a, lanes b)
+{
+    typedef uint64_t halves __attribute__((vector_size(LANE_BYTES)));
+    halves equal = (halves)(a == b);
+    return equal[0] | equal[1];
 }
 
 LANES_INLINE wide_lanes lanes_max(wide_lanes a, wide_lanes b)

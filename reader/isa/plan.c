@@ -21,19 +21,8 @@ static bool fill_lane(struct plan_form *form, unsigned lane, const struct isa_fi
     form->multiplier[lane] = (uint16_t)(1U << shift);
     form->mask[lane] = (uint16_t)(((1U << field->bits) - 1) << field->scale);
     form->addend[lane] = (uint16_t)(bank + field->bias + width - 1);
-    return true;
-}
-
-/* Returns false if the field can ask for a literal, but lies beyond the 64 bits that are tested. */
-static bool watch_for_literal(struct plan_form *form, const struct isa_field *field)
-{
-    if (field->bias >= ISA_CODE_FIRST_VECTOR || field->bits < 8)
-        return true;
-    if (field->position + field->bits > 64)
-        return false;
-    form->literal_codes |= (uint64_t)ISA_CODE_LITERAL32 << field->position;
-    form->low_bits |= 1ULL << field->position;
-    form->high_bits |= 1ULL << (field->position + field->bits - 1);
+    if (field->bias < ISA_CODE_FIRST_VECTOR)
+        form->literal[lane] = ISA_CODE_LITERAL32;
     return true;
 }
 
@@ -41,7 +30,7 @@ static bool watch_for_literal(struct plan_form *form, const struct isa_field *fi
 static unsigned fill_form(struct plan_form *form, const struct isa *isa,
                           const struct isa_form *source, bool wave64)
 {
-    *form = (struct plan_form){.addend = PLAN_NO_OPERANDS};
+    *form = (struct plan_form){.addend = PLAN_NO_OPERANDS, .literal = ~(lanes){0}};
     form->addend[PLAN_TRAITS_LANE] = source->traits;
     if (source->length + 4 > PLAN_MAX_LENGTH || source->traits & ISA_TRAIT_VGPR_MSB)
         return 0;
@@ -54,13 +43,13 @@ static unsigned fill_form(struct plan_form *form, const struct isa *isa,
             continue;
         if (field->bias == ISA_CODE_LITERAL32)
             always_literal = true;
-        else if (field->bias == ISA_CODE_LITERAL64 || !watch_for_literal(form, field) ||
+        else if (field->bias == ISA_CODE_LITERAL64 ||
                  !fill_lane(form, lane++, field, field->widths[wave64]))
             return 0;
     }
     if (!always_literal)
         return source->length;
-    form->high_bits = 0; /* a source that asks for a literal shares this one */
+    form->literal = ~(lanes){0}; /* a source that asks for a literal shares this one */
     return isa->literal64 ? 0 : source->length + 4U;
 }
 

@@ -40,14 +40,11 @@ enum { PLAN_AGPR = 0x200, PLAN_TRAITS_LANE = LANE_COUNT - 1 };
 
 struct plan_form {
     plan_step step;
-    /* Of the fields that can ask for a literal: the code that does, their lowest bits and their
-     * highest. */
-    uint64_t literal_codes, low_bits, high_bits;
-
     lanes bytes;      /* the two bytes of the instruction that hold the field */
     lanes multiplier; /* moves the field, scaled, to PLAN_FIELD_SHIFT */
     lanes mask;
-    lanes addend; /* the bias, and the width less one */
+    lanes addend;  /* the bias, and the width less one */
+    lanes literal; /* the field's value that asks for a literal; else one that it cannot have */
 };
 
 /* The steps for an instruction's top bits, or NULL if they cannot be built. Thread-safe. */

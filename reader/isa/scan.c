@@ -11,6 +11,7 @@
 
 #include "base/arena.h"
 #include "base/numbers.h"
+#include "reader/isa/memo.h"
 #include "reader/isa/plan.h"
 #include "reader/isa/starts.h"
 
@@ -32,6 +33,7 @@ struct stream {
     plan_step step; /* the walk for the instruction at `next` */
     uint8_t *starts;
     struct isa_range *range; /* NULL once none is left */
+    struct memo_key key;
 };
 
 struct scanner {
@@ -97,37 +99,31 @@ LANES_INLINE plan_step walk(const plan_step *plan, const uint8_t *code)
     return follow(follow(follow(step, word), word), word);
 }
 
-/* Not 0 if any of the fields that can ask for a literal is zero in `word`. */
-LANES_INLINE uint64_t zero_fields(const struct plan_form *form, uint64_t word)
-{
-    return (word - form->low_bits) & ~word & form->high_bits;
-}
-
 /* Logs one instruction. Returns false if the stream needs the decoder next. */
 LANES_INLINE bool stream_advance(struct stream *stream, const plan_step *plan, bool literal64,
                                  lanes *logged)
 {
     const uint8_t *code = stream->code;
     size_t next = stream->next;
-    uint64_t word = isa_load64(code + 4 * next);
     plan_step step = stream->step;
-    for (; __builtin_expect((step & PLAN_FIELD_SIZE) != 0, 0); step = follow(step, word))
+    for (; __builtin_expect((step & PLAN_FIELD_SIZE) != 0, 0);
+         step = follow(step, isa_load64(code + 4 * next)))
         if ((uint16_t)step == PLAN_FOR_DECODER) {
             *logged = PLAN_NO_OPERANDS;
             return false;
         }
 
     const struct plan_form *form = plan_address(step);
-    uint64_t against_literal = word ^ form->literal_codes;
-    /* The code of a 64-bit literal differs from that of a 32-bit one in its lowest bit. */
-    if (literal64 && zero_fields(form, against_literal ^ form->low_bits)) {
+    lanes fields = lanes_pick(code + 4 * next, form->bytes) * form->multiplier >> PLAN_FIELD_SHIFT;
+    fields &= form->mask;
+    /* The code of a 64-bit literal is one below that of a 32-bit one. */
+    if (literal64 && lanes_any_equal(fields + 1, form->literal)) {
         *logged = PLAN_NO_OPERANDS;
         return false;
     }
-    lanes fields = lanes_pick(code + 4 * next, form->bytes) * form->multiplier >> PLAN_FIELD_SHIFT;
-    *logged = lanes_add_bytes(fields & form->mask, form->addend);
+    *logged = lanes_add_bytes(fields, form->addend);
 
-    size_t following = next + (step & PLAN_WORDS) + (zero_fields(form, against_literal) != 0);
+    size_t following = next + (step & PLAN_WORDS) + lanes_any_equal(fields, form->literal);
     stream->starts[next] = (uint8_t)step;
     stream->next = following;
     if (__builtin_expect(following >= stream->end, 0))
@@ -219,12 +215,16 @@ LANES_TARGET static void stream_start(struct scanner *scanner, unsigned index)
             decode_range(scanner->isa, range, stream->starts);
             continue;
         }
+        struct memo_key key = memo_key_of(scanner->isa, range);
+        if (memo_recall(key, range))
+            continue;
         clear_range(range, stream->starts);
         *stream = (struct stream){.code = range->code,
                                   .end = min_u64(range->size, readable - PLAN_MAX_LENGTH + 4) / 4,
                                   .step = walk(scanner->plan, range->code),
                                   .starts = stream->starts,
-                                  .range = range};
+                                  .range = range,
+                                  .key = key};
         scanner->busy_streams++;
     }
     for (unsigned bank = 0; bank < BANK_COUNT; bank++)
@@ -273,6 +273,7 @@ static void stream_finish(struct scanner *scanner, unsigned index)
         decode_range(isa, range, starts);
     else
         range->has_stray_branch = starts_miss_a_branch(starts, range);
+    memo_remember(scanner->streams[index].key, range);
     scanner->busy_streams--;
 }
 
