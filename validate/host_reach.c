@@ -102,6 +102,12 @@ void validate_host_reach(struct check *check, const struct host_file *host)
     const struct host_facts *facts = host->facts;
     if (facts->prediction)
         validate_prediction(check, host);
+    else if (facts->modules.count && !facts->layout.device_bytes && !facts->is_relocatable &&
+             facts->layout.loaded_bytes >= REACH_NEAR_LIMIT)
+        check_report(check, RULE_NOT_ANALYSED, host->name,
+                     "the reach across %" PRIu64 " loaded bytes is not checked: no section tells "
+                     "the device code from the host's data",
+                     facts->layout.loaded_bytes);
     else if (facts->machine == EM_X86_64)
         validate_linked(check, host);
     else if (facts->layout.device_bytes && facts->layout.loaded_bytes >= REACH_NEAR_LIMIT)

@@ -1,6 +1,8 @@
 /* The places where a host ELF file keeps device code. */
 #include "base/numbers.h"
 #include "reader/container/kpack.h"
+#include "reader/host/host_elf.h"
+#include "reader/host/registration.h"
 
 enum { SHT_LLVM_OFFLOADING = 0x6fff4c0b };
 
@@ -60,7 +62,22 @@ static bool is_data(const struct section *section)
            !has_name(section, ".eh_frame") && !has_name(section, ".eh_frame_hdr");
 }
 
-static void walk_sections(struct walk walk, const struct elf *elf)
+static void walk_data(struct walk walk, struct elf *elf, data_area_list data)
+{
+    struct data_area whole = {NULL, bytes_from(elf->bytes, 1)};
+    bool lacks_sections = elf->sections.count == 0 || host_elf_lacks_sections(elf);
+    if (lacks_sections)
+        data = (data_area_list){&whole, 1, 1};
+    if (!elf_is_relocatable(elf) && host_elf_has_section(elf, section_holds_wrappers) &&
+        !elf_section_named(elf, ".hip_fatbin") && !elf_section_named(elf, ".rocm_kpack_ref"))
+        data = registered_bundles_walk(&walk, elf, data);
+    /* Before offload binaries, an OpenMP program's images were plain arrays. */
+    walk.place.is_openmp |= elf_section_named(elf, "omp_offloading_entries") ||
+                            (lacks_sections && host_elf_mentions(elf, "__tgt_register_lib"));
+    embedded_walk(&walk, data);
+}
+
+static void walk_sections(struct walk walk, struct elf *elf)
 {
     uint64_t total = 0;
     FOR_EACH (section, elf->sections)
@@ -88,11 +105,7 @@ static void walk_sections(struct walk walk, const struct elf *elf)
         else if (is_data(section))
             *LIST_PUSH(elf->arena, data) = (struct data_area){section->name, section->bytes};
     }
-    if (elf->sections.count == 0)
-        *LIST_PUSH(elf->arena, data) = (struct data_area){NULL, bytes_from(elf->bytes, 1)};
-    /* Before offload binaries, an OpenMP program's images were plain arrays. */
-    walk.place.is_openmp |= elf_section_named(elf, "omp_offloading_entries") != NULL;
-    embedded_walk(&walk, data);
+    walk_data(walk, elf, data);
 }
 
 /* A tree may hold broken ELF files that are none of our business, such as other tools' tests. */
@@ -135,7 +148,7 @@ void host_file_walk(const struct walk *walk, struct bytes bytes)
 {
     SCOPED(arena_release) struct arena scratch = {0};
     struct elf elf;
-    struct error *err = elf_open(&elf, bytes, &scratch);
+    struct error *err = host_elf_open(&elf, bytes, &scratch);
     if (err) {
         if (is_worth_reporting(walk, bytes))
             walk_damaged(walk, DEFECT_ELF, "%s", err->message);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "reader/container/walk.h"
-#include "reader/elf.h"
 
 #define KPACK_MAGIC BYTES_LITERAL("KPAK")
 

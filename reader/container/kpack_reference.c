@@ -135,10 +135,9 @@ static void search(struct reference_walk *walk, const char *name)
 }
 
 /* A bundle that the host registers counts even if no archive has code for it. */
-static void begin_registered_bundles(struct reference_walk *walk, const struct elf *elf)
+static void begin_registered_bundles(struct reference_walk *walk, const struct section *wrappers)
 {
-    const struct section *wrappers = elf_section_named(elf, ".hipFatBinSegment");
-    struct cursor c = {.bytes = wrappers ? wrappers->bytes : (struct bytes){0}};
+    struct cursor c = {.bytes = wrappers->bytes};
     while (cursor_has_more(&c)) {
         struct cursor wrapper = {.bytes = cursor_take(&c, WRAPPER_SIZE)};
         struct cursor index = cursor_at(wrapper.bytes, WRAPPER_INDEX_OFFSET);
@@ -162,7 +161,9 @@ void kpack_reference_walk(const struct walk *host, const struct elf *elf, struct
     }
     struct reference_walk walk = {host, elf->arena, reference, .owner = owner.text};
     size_t images_before = host->contents->images.count;
-    begin_registered_bundles(&walk, elf);
+    FOR_EACH (section, elf->sections)
+        if (section_holds_wrappers(section))
+            begin_registered_bundles(&walk, section);
     string_list names = {0};
     for (uint64_t i = 0; i < list.number; i++) {
         struct msgpack_value name;

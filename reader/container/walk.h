@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "reader/container/contents.h"
+#include "reader/elf.h"
 
 /* How much more memory all that lies inside one compressed stream may take. */
 struct allowance {
@@ -106,6 +107,10 @@ typedef LIST(struct data_area) data_area_list;
 
 /* Adds the code objects and compressed bundles that lie unannounced in a host file's data. */
 void embedded_walk(const struct walk *walk, data_area_list areas);
+
+/* Adds the bundles in `areas` that the file's wrappers point to, and returns the other bytes. */
+data_area_list registered_bundles_walk(const struct walk *walk, struct elf *elf,
+                                       data_area_list areas);
 
 /* The target id in the header of the code object that `bytes` start with, or "". */
 const char *embedded_target_id(struct bytes bytes, struct arena *arena);

@@ -8,6 +8,7 @@
 #include "base/name_map.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
+#include "reader/host/host_elf.h"
 #include "reader/host/machine.h"
 #include "reader/host/registration.h"
 
@@ -52,6 +53,8 @@ struct reading {
     struct arena *arena;
     uint64_t defined_at[COUNT_OF(runtime_functions)]; /* where the runtime is linked in, or 0 */
     bool is_runtime_nameless; /* it is linked in, and the file is stripped */
+    bool lacks_sections;
+    size_t strays;
     struct callee last_callee;
     uint64_t steps_left; /* keeps the work in proportion to the file */
 
@@ -125,6 +128,7 @@ static struct wrapper *wrapper_passed(const struct reading *reading)
 static struct value register_wrapper(struct reading *reading)
 {
     struct wrapper *wrapper = wrapper_passed(reading);
+    reading->strays += !wrapper;
     if (!wrapper)
         return (struct value){VALUE_UNKNOWN, 0};
     reading->wrapper = wrapper;
@@ -242,6 +246,19 @@ static void look_for_table(struct reading *reading)
     }
 }
 
+/* With no section to name it, a table shows by its bounds, which the loop's first test compares. */
+static const struct section *find_table_by_bounds(const struct reading *reading)
+{
+    const struct value *values = reading->machine.registers;
+    const struct section *table = NULL;
+    for (size_t start = 0; start < X86_REGISTER_COUNT; start++)
+        for (size_t end = 0; end < X86_REGISTER_COUNT && !table; end++)
+            if (values[start].kind == VALUE_NUMBER && values[end].kind == VALUE_NUMBER)
+                table = entry_table_make_up(reading->machine.elf, values[start].bits,
+                                            values[end].bits, false, reading->arena);
+    return table;
+}
+
 static enum progress take_step(struct reading *reading)
 {
     struct value target;
@@ -249,6 +266,12 @@ static enum progress take_step(struct reading *reading)
     if (reading->wrapper && reading->tables.count && !reading->wrapper->registrations.count) {
         look_for_table(reading);
         if (reading->wrapper->table && event != EVENT_NONE)
+            return FINISHED;
+    }
+    if (event == EVENT_JUMP && reading->lacks_sections && reading->wrapper &&
+        !reading->wrapper->registrations.count) {
+        reading->wrapper->made_up_table = find_table_by_bounds(reading);
+        if (reading->wrapper->made_up_table)
             return FINISHED;
     }
     if (event == EVENT_CALL || event == EVENT_JUMP)
@@ -303,6 +326,7 @@ struct slices {
     size_t count;
     struct arena arenas[MOST_SLICES];
     wrapper_list wrappers[MOST_SLICES];
+    size_t strays[MOST_SLICES];
 };
 
 static void run_slice(void *context, size_t index)
@@ -317,6 +341,7 @@ static void run_slice(void *context, size_t index)
     for (size_t i = index; i < slices->constructors.count; i += slices->count)
         run_constructor(&reading, slices->constructors.items[i]);
     slices->wrappers[index] = reading.wrappers;
+    slices->strays[index] = reading.strays;
 }
 
 static void merge_wrapper(struct wrapper *into, const struct wrapper *from, struct arena *arena)
@@ -324,13 +349,15 @@ static void merge_wrapper(struct wrapper *into, const struct wrapper *from, stru
     into->is_registered |= from->is_registered;
     into->is_read_in_part |= from->is_read_in_part;
     into->table = into->table ? into->table : from->table;
+    into->made_up_table = into->made_up_table ? into->made_up_table : from->made_up_table;
     registrations_append(&into->registrations, from->registrations, arena);
 }
 
-void constructors_read(struct elf *elf, wrapper_list wrappers, entry_table_list tables,
-                       struct arena *arena)
+size_t constructors_read(struct elf *elf, wrapper_list wrappers, entry_table_list tables,
+                         struct arena *arena)
 {
     struct reading start = {.machine.elf = elf, .wrappers = wrappers, .tables = tables};
+    start.lacks_sections = host_elf_lacks_sections(elf);
     find_runtime(&start, elf);
     FOR_EACH (table, tables)
         *name_map_insert(&start.tables_by_name, elf->arena, bytes_of_string(table->section->name)) =
@@ -342,9 +369,12 @@ void constructors_read(struct elf *elf, wrapper_list wrappers, entry_table_list 
     struct slices slices = {.start = &start, .constructors = list_constructors(elf)};
     slices.count = min_u64(divide_up(slices.constructors.count, SLICE_CONSTRUCTORS), MOST_SLICES);
     parallel_for(slices.count, run_slice, &slices);
+    size_t strays = 0;
     for (size_t slice = 0; slice < slices.count; slice++) {
         for (size_t i = 0; i < wrappers.count; i++)
             merge_wrapper(&wrappers.items[i], &slices.wrappers[slice].items[i], arena);
         arena_adopt(arena, &slices.arenas[slice]);
+        strays += slices.strays[slice];
     }
+    return strays;
 }

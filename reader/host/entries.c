@@ -1,9 +1,12 @@
 /* Offload entry tables: the names that the new offload driver and OpenMP register in a loop. */
 #include "base/numbers.h"
+#include "reader/host/host_elf.h"
 #include "reader/host/registration.h"
 
 enum {
     WORD = 8,
+    OLD_ENTRY_SIZE = 32,
+    ENTRY_SIZE = 56,
     ENTRY_VERSION = 1,
     LONGEST_NAME = 1 << 20,
 };
@@ -120,18 +123,54 @@ static struct entry_table read_table(const struct elf *elf, const struct section
     return table;
 }
 
-entry_table_list entry_tables_read(const struct elf *elf, struct arena *arena)
+static int compare_sections(const void *left, const void *right)
 {
+    const struct section *const *a = left;
+    const struct section *const *b = right;
+    return compare_u64((*a)->address, (*b)->address);
+}
+
+entry_table_list entry_tables_read(const struct elf *elf, section_pointer_list made_up,
+                                   struct arena *arena)
+{
+    section_pointer_list sections = made_up;
+    FOR_EACH (section, elf->by_address)
+        if (section_holds_entries(*section))
+            *LIST_PUSH(elf->arena, sections) = *section;
+    LIST_SORT(sections, compare_sections);
     entry_table_list tables = {0};
     /* Sections that share their bytes would take memory out of proportion to the file. */
     uint64_t room = elf->bytes.size;
-    FOR_EACH (section, elf->by_address) {
-        if (!section_holds_entries(*section) || (*section)->size > room)
+    FOR_EACH (section, sections) {
+        if ((*section)->size > room || entry_table_at(tables, (*section)->address))
             continue;
         room -= (*section)->size;
         *LIST_PUSH(arena, tables) = read_table(elf, *section, arena);
     }
     return tables;
+}
+
+const struct section *entry_table_make_up(const struct elf *elf, uint64_t start, uint64_t end,
+                                          bool is_openmp, struct arena *arena)
+{
+    struct section table;
+    if (end <= start || !section_make_up(&table, elf, "llvm_offload_entries", start, end - start))
+        return NULL;
+    struct cursor c = cursor_at(table.bytes, 0);
+    struct entry first;
+    bool is_old = !read_entry(&c, &first);
+    if (is_old)
+        table.name = is_openmp ? "omp_offloading_entries" : "hip_offloading_entries";
+    if (table.size % (is_old ? OLD_ENTRY_SIZE : ENTRY_SIZE))
+        return NULL;
+    /* The old layout has no version to know it by, but each entry points to a name. */
+    struct reference name;
+    if (is_old &&
+        !(elf_read_pointer(elf, &table, WORD, &name) && elf_section_at(elf, name.address)))
+        return NULL;
+    struct section *copy = ARENA_NEW(arena, struct section, 1);
+    *copy = table;
+    return copy;
 }
 
 struct entry_table *entry_table_at(entry_table_list tables, uint64_t address)

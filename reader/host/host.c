@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "base/parallel.h"
+#include "reader/host/host_elf.h"
 
 void host_defect(struct host_facts *facts, enum defect_kind kind, const char *format, ...)
 {
@@ -25,7 +26,7 @@ static struct error *read_facts(struct host_facts *facts, struct bytes bytes)
 {
     SCOPED(arena_release) struct arena scratch = {0};
     struct elf elf;
-    struct error *err = elf_open(&elf, bytes, &scratch);
+    struct error *err = host_elf_open(&elf, bytes, &scratch);
     if (err)
         return err;
     facts->machine = elf.header.e_machine;

@@ -1,5 +1,8 @@
 #include "reader/host/machine.h"
 
+#include "base/numbers.h"
+#include "reader/host/host_elf.h"
+
 enum {
     SLOT_BYTES = 8,
     LONGEST_STUB = 3, /* instructions: a landing pad, the stub's number, the jump */
@@ -125,13 +128,15 @@ bool section_is_got(const struct section *section)
 static struct value load_from_got(const struct elf *elf, uint64_t address)
 {
     const struct section *section = elf_section_at(elf, address);
-    if (!section || !section_is_got(section))
+    if (!section || !(section_is_got(section) || section_is_segment(section)))
         return unknown;
     const struct relocation *relocation = relocation_at(elf->dynamic_relocations, address);
     if (relocation)
         return value_of_symbol(elf, relocation->symbol, (uint64_t)relocation->addend);
     struct reference stored;
-    bool is_set = elf_read_pointer(elf, section, address - section->address, &stored);
+    /* In a segment, only its relocation tells a slot of the GOT from a variable. */
+    bool is_set = section_is_got(section) &&
+                  elf_read_pointer(elf, section, address - section->address, &stored);
     return is_set ? number(stored.address) : unknown;
 }
 
@@ -305,15 +310,29 @@ void machine_skip_call(struct machine *machine, struct value result)
     machine->registers[X86_RAX] = result;
 }
 
+static bool sets_argument(const struct machine *machine)
+{
+    static const enum x86_register arguments[] = {X86_RDI, X86_RSI, X86_RDX,
+                                                  X86_RCX, X86_R8,  X86_R9};
+    for (size_t i = 0; i < COUNT_OF(arguments); i++)
+        if (machine->registers[arguments[i]].kind != VALUE_UNKNOWN)
+            return true;
+    return false;
+}
+
 struct value machine_look_through_stub(const struct machine *machine, uint64_t address)
 {
     const struct section *section = elf_section_at(machine->elf, address);
     struct machine stub = {.elf = machine->elf, .decoder = machine->decoder};
-    if (!section || strncmp(section->name, ".plt", 4) != 0 || !machine_start(&stub, address))
+    bool is_in_plt = section && strncmp(section->name, ".plt", 4) == 0;
+    if (!section || !(is_in_plt || section_is_segment(section)) || !machine_start(&stub, address))
         return number(address);
     struct value target = unknown;
     enum event event = EVENT_NONE;
     for (size_t i = 0; i < LONGEST_STUB && event == EVENT_NONE; i++)
         event = machine_step(&stub, &target);
+    /* In a segment, a stub is code that jumps at once, and leaves the arguments alone. */
+    if (!is_in_plt && (event != EVENT_JUMP || sets_argument(&stub)))
+        return number(address);
     return event == EVENT_JUMP ? target : unknown;
 }

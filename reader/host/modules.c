@@ -2,52 +2,14 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "reader/host/host.h"
-#include "reader/host/machine.h"
+#include "reader/host/host_elf.h"
 
 #define KPACK_START ((uint64_t)1 << 63)
 
-static bool holds_registration_data(const struct section *section)
+static bool may_hold_registration_data(const struct section *section)
 {
-    return section_holds_wrappers(section) || section_holds_entries(section);
-}
-
-static bool is_read_before_link(const struct section *section)
-{
-    return holds_registration_data(section) || section_holds_constructors(section) ||
-           section_is_code(section);
-}
-
-static bool is_read_after_link(const struct section *section)
-{
-    return holds_registration_data(section) || section_holds_constructors(section) ||
-           section_is_got(section);
-}
-
-static bool is_any(const struct section *section)
-{
-    return section != NULL;
-}
-
-static bool has_section(const struct elf *elf, bool (*is_wanted)(const struct section *))
-{
-    FOR_EACH (section, elf->sections)
-        if (is_wanted(section))
-            return true;
-    return false;
-}
-
-static struct error *read_pointers(struct elf *elf)
-{
-    bool has_entries = has_section(elf, section_holds_entries);
-    struct error *err = elf_section_of_type(elf, SHT_DYNSYM) && !elf_is_relocatable(elf)
-                            ? elf_read_dynamic_symbols(elf)
-                            : elf_read_symbols(elf);
-    if (err)
-        return err;
-    if (elf_is_relocatable(elf))
-        return elf_read_relocations(elf, is_read_before_link, false);
-    /* OpenMP's records of its images have no section of their own. */
-    return elf_read_dynamic_relocations(elf, has_entries ? is_any : is_read_after_link);
+    return section_holds_wrappers(section) || section_holds_entries(section) ||
+           section_is_segment(section);
 }
 
 static void add_module(struct host_facts *facts, struct module module)
@@ -139,9 +101,84 @@ static void merge_modules(struct host_facts *facts)
     facts->modules.count = kept;
 }
 
+static bool imports(const struct elf *elf, const char *name)
+{
+    FOR_EACH (symbol, elf->dynamic_symbols)
+        if (symbol_is_undefined(symbol) && strcmp(symbol->name, name) == 0)
+            return true;
+    return false;
+}
+
+static void report_not_found(struct host_facts *facts, const char *runtime, const char *what)
+{
+    host_defect(facts, DEFECT_SKIPPED,
+                "the kernels that %s registers are not all compared with the device code: no "
+                "section names %s, and not all are found by their contents",
+                runtime, what);
+}
+
+/* Bytes that only start like a wrapper, and that nothing uses as one, are other data. */
+static void drop_lookalikes(wrapper_list *wrappers)
+{
+    size_t kept = 0;
+    FOR_EACH (wrapper, *wrappers)
+        if (!wrapper->was_found_by_content || wrapper->is_registered || is_usable(wrapper))
+            wrappers->items[kept++] = *wrapper;
+    wrappers->count = kept;
+}
+
+static void read_wrappers(struct host_facts *facts, struct elf *elf, entry_table_list tables)
+{
+    facts->wrappers = wrappers_read(elf, &facts->arena);
+    size_t strays = facts->wrappers.count && facts->machine == EM_X86_64
+                        ? constructors_read(elf, facts->wrappers, tables, &facts->arena)
+                        : 0;
+    drop_lookalikes(&facts->wrappers);
+    bool has_lost_some =
+        facts->wrappers.count
+            ? strays && facts->wrappers.items[0].was_found_by_content
+            : host_elf_lacks_sections(elf) && imports(elf, "__hipRegisterFatBinary");
+    if (has_lost_some)
+        report_not_found(facts, "HIP", "its fat binary wrappers");
+}
+
+/* With no sections, tables are known by what points to them, so they come after the wrappers. */
+static entry_table_list find_tables(struct host_facts *facts, const struct elf *elf)
+{
+    section_pointer_list made_up = {0};
+    if (!openmp_tables_find(elf, &made_up) && imports(elf, "__tgt_register_lib"))
+        report_not_found(facts, "OpenMP", "its entry tables");
+    FOR_EACH (wrapper, facts->wrappers)
+        if (wrapper->made_up_table)
+            *LIST_PUSH(elf->arena, made_up) = wrapper->made_up_table;
+    entry_table_list tables = entry_tables_read(elf, made_up, &facts->arena);
+    FOR_EACH (wrapper, facts->wrappers) {
+        if (wrapper->made_up_table)
+            wrapper->table = entry_table_at(tables, wrapper->made_up_table->address);
+        /* The path of a constructor steps over a loop through a table that we did not know. */
+        wrapper->is_read_in_part |= !wrapper->table && !wrapper->registrations.count;
+    }
+    return tables;
+}
+
+/* Where we cannot read the constructors, a linked file's only HIP table has its only wrapper. */
+static void pair_sole_table(struct host_facts *facts, entry_table_list tables)
+{
+    struct entry_table *sole = NULL;
+    size_t count = 0;
+    FOR_EACH (table, tables) {
+        sole = table->hip.count ? table : sole;
+        count += table->hip.count > 0;
+    }
+    if (count != 1 || facts->wrappers.count != 1)
+        return;
+    facts->wrappers.items[0].table = sole;
+    facts->wrappers.items[0].is_registered = true;
+}
+
 struct error *modules_read(struct host_facts *facts, struct elf *elf)
 {
-    if (!has_section(elf, holds_registration_data))
+    if (!host_elf_has_section(elf, may_hold_registration_data))
         return NULL;
     /* Without its relocations, a sound pointer would look null. */
     const struct section *packed = elf_packed_relocations(elf);
@@ -152,13 +189,15 @@ struct error *modules_read(struct host_facts *facts, struct elf *elf)
                     packed->name);
         return NULL;
     }
-    struct error *err = read_pointers(elf);
+    struct error *err = host_elf_read_pointers(elf);
     if (err)
         return err;
-    facts->wrappers = wrappers_read(elf, &facts->arena);
-    entry_table_list tables = entry_tables_read(elf, &facts->arena);
-    if (facts->wrappers.count && facts->machine == EM_X86_64)
-        constructors_read(elf, facts->wrappers, tables, &facts->arena);
+    entry_table_list tables = entry_tables_read(elf, (section_pointer_list){0}, &facts->arena);
+    read_wrappers(facts, elf, tables);
+    if (host_elf_lacks_sections(elf))
+        tables = find_tables(facts, elf);
+    if (facts->machine != EM_X86_64 && !facts->is_relocatable)
+        pair_sole_table(facts, tables);
     add_wrappers(facts);
     add_tables(facts, elf, tables);
     merge_modules(facts);

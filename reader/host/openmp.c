@@ -5,9 +5,37 @@
  * no section or symbol of its own, so it is found by the pointer to the table. That works for any
  * host architecture.
  */
+#include "reader/container/walk.h"
+#include "reader/host/host_elf.h"
 #include "reader/host/registration.h"
 
 enum { WORD = 8, TABLE_START_OFFSET = 16, TABLE_END_OFFSET = 24 };
+
+struct record {
+    struct bytes image;
+    uint64_t table_start;
+    uint64_t table_end;
+};
+
+static bool read_record(const struct elf *elf, const struct section *section, uint64_t offset,
+                        struct record *record)
+{
+    struct reference start;
+    struct reference end;
+    if (!elf_read_pointer(elf, section, offset, &start) ||
+        !elf_read_pointer(elf, section, offset + WORD, &end))
+        return false;
+    struct bytes rest = elf_bytes_at(elf, start.address);
+    if (end.address <= start.address || end.address - start.address > rest.size)
+        return false;
+    struct reference table_start = {0};
+    struct reference table_end = {0};
+    elf_read_pointer(elf, section, offset + TABLE_START_OFFSET, &table_start);
+    elf_read_pointer(elf, section, offset + TABLE_END_OFFSET, &table_end);
+    *record = (struct record){bytes_slice(rest, 0, end.address - start.address),
+                              table_start.address, table_end.address};
+    return true;
+}
 
 struct search {
     const struct elf *elf;
@@ -21,29 +49,17 @@ static void try_record(struct search *search, uint64_t table_pointer, uint64_t t
 {
     const struct elf *elf = search->elf;
     const struct entry_table *table = entry_table_at(search->tables, target);
-    uint64_t record = table_pointer - TABLE_START_OFFSET;
-    const struct section *section = table ? elf_section_at(elf, record) : NULL;
-    if (!section)
-        return;
-    uint64_t offset = record - section->address;
-    struct reference start;
-    struct reference end;
-    struct reference table_end;
-    if (!elf_read_pointer(elf, section, offset, &start) ||
-        !elf_read_pointer(elf, section, offset + WORD, &end) ||
-        !elf_read_pointer(elf, section, offset + TABLE_END_OFFSET, &table_end) ||
-        table_end.address != table->address + table->section->size)
-        return;
-    struct bytes rest = elf_bytes_at(elf, start.address);
-    if (start.address < end.address && end.address - start.address <= rest.size)
-        *LIST_PUSH(search->arena, search->found) =
-            (struct openmp_image){bytes_slice(rest, 0, end.address - start.address), table};
+    uint64_t address = table_pointer - TABLE_START_OFFSET;
+    const struct section *section = table ? elf_section_at(elf, address) : NULL;
+    struct record record;
+    if (section && read_record(elf, section, address - section->address, &record) &&
+        record.table_end == table->address + table->section->size)
+        *LIST_PUSH(search->arena, search->found) = (struct openmp_image){record.image, table};
 }
 
 /* An executable at a fixed address, or one with packed relocations, holds the values in place. */
-static void search_contents(struct search *search, const char *name)
+static void search_contents(struct search *search, const struct section *section)
 {
-    const struct section *section = elf_section_named(search->elf, name);
     if (!section)
         return;
     for (uint64_t offset = -section->address % WORD; bytes_contain(section->bytes, offset, WORD);
@@ -53,6 +69,15 @@ static void search_contents(struct search *search, const char *name)
             word <= search->tables.items[search->tables.count - 1].address)
             try_record(search, section->address + offset, word);
     }
+}
+
+static section_pointer_list list_data_segments(const struct elf *elf)
+{
+    section_pointer_list segments = {0};
+    FOR_EACH (segment, elf->by_address)
+        if (section_may_hold_pointers(elf, *segment))
+            *LIST_PUSH(elf->arena, segments) = *segment;
+    return segments;
 }
 
 openmp_image_list openmp_images_read(const struct elf *elf, entry_table_list tables,
@@ -67,8 +92,40 @@ openmp_image_list openmp_images_read(const struct elf *elf, entry_table_list tab
     FOR_EACH (relocation, elf->dynamic_relocations)
         try_record(&search, relocation->address, relocation_target(relocation, 0).address);
     if (search.found.count == 0)
-        search_contents(&search, ".data.rel.ro");
+        search_contents(&search, elf_section_named(elf, ".data.rel.ro"));
     if (search.found.count == 0)
-        search_contents(&search, ".rodata");
+        search_contents(&search, elf_section_named(elf, ".rodata"));
+    if (search.found.count == 0 && host_elf_lacks_sections(elf)) {
+        section_pointer_list segments = list_data_segments(elf);
+        FOR_EACH (segment, segments)
+            search_contents(&search, *segment);
+    }
     return search.found;
+}
+
+static bool is_image(struct bytes bytes)
+{
+    return bytes_start_with(bytes, BYTES_LITERAL(ELFMAG)) ||
+           bytes_start_with(bytes, OFFLOAD_BINARY_MAGIC);
+}
+
+bool openmp_tables_find(const struct elf *elf, section_pointer_list *tables)
+{
+    bool has_record = false;
+    section_pointer_list segments = list_data_segments(elf);
+    FOR_EACH (entry, segments) {
+        const struct section *segment = *entry;
+        for (uint64_t offset = -segment->address % WORD; offset < segment->bytes.size;
+             offset += WORD) {
+            struct record record;
+            if (!read_record(elf, segment, offset, &record) || !is_image(record.image))
+                continue;
+            const struct section *table =
+                entry_table_make_up(elf, record.table_start, record.table_end, true, elf->arena);
+            if (table)
+                *LIST_PUSH(elf->arena, *tables) = table;
+            has_record |= table || record.table_start == record.table_end;
+        }
+    }
+    return has_record;
 }

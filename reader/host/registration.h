@@ -54,6 +54,7 @@ struct wrapper {
     uint64_t address;
     const char *place; /* the same in words */
     uint64_t alignment;
+    bool was_found_by_content; /* in another section, so it may be other data */
     bool is_cut_short;
     uint32_t magic;
     uint32_t version;
@@ -67,8 +68,9 @@ struct wrapper {
 
     bool is_registered; /* a constructor was seen to hand it to the runtime */
     bool is_read_in_part;
-    registration_list registrations; /* by calls */
-    struct entry_table *table;       /* that its constructor goes through, or NULL */
+    registration_list registrations;     /* by calls */
+    struct entry_table *table;           /* that its constructor goes through, or NULL */
+    const struct section *made_up_table; /* the same, in a file with no sections */
 };
 
 /* Sorted by address. */
@@ -94,7 +96,15 @@ bool section_holds_constructors(const struct section *section);
 
 wrapper_list wrappers_read(const struct elf *elf, struct arena *arena);
 
-entry_table_list entry_tables_read(const struct elf *elf, struct arena *arena);
+typedef LIST(const struct section *) section_pointer_list;
+
+/* Reads the file's own tables, and those that were `made_up` for it. */
+entry_table_list entry_tables_read(const struct elf *elf, section_pointer_list made_up,
+                                   struct arena *arena);
+
+/* A section for the bytes between two addresses, if they look like a table; otherwise NULL. */
+const struct section *entry_table_make_up(const struct elf *elf, uint64_t start, uint64_t end,
+                                          bool is_openmp, struct arena *arena);
 
 /* The table that starts at `address`, or NULL. */
 struct entry_table *entry_table_at(entry_table_list tables, uint64_t address);
@@ -110,9 +120,15 @@ typedef LIST(struct openmp_image) openmp_image_list;
 openmp_image_list openmp_images_read(const struct elf *elf, entry_table_list tables,
                                      struct arena *arena);
 
-/* Runs the constructors of an x86-64 file, and adds what they register to the wrappers. */
-void constructors_read(struct elf *elf, wrapper_list wrappers, entry_table_list tables,
-                       struct arena *arena);
+/* In a file with no sections, makes one up for each table. False if it has no image's record. */
+bool openmp_tables_find(const struct elf *elf, section_pointer_list *tables);
+
+/*
+ * Runs the constructors of an x86-64 file, and adds what they register to the wrappers. Returns
+ * how often they give the runtime something that is not one of these.
+ */
+size_t constructors_read(struct elf *elf, wrapper_list wrappers, entry_table_list tables,
+                         struct arena *arena);
 
 /* The string at `address`. False when it is empty, or its section ends first. */
 bool registration_read_name(const struct elf *elf, uint64_t address, struct bytes *name);

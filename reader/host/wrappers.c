@@ -1,6 +1,7 @@
 /* .hipFatBinSegment: the records through which the HIP runtime finds device code. */
 #include "base/numbers.h"
 #include "reader/container/walk.h"
+#include "reader/host/host_elf.h"
 #include "reader/host/registration.h"
 
 enum { POINTER_OFFSET = 8, WORD = 8, PAGE = 4096 };
@@ -54,6 +55,7 @@ static struct wrapper read_wrapper(const struct elf *elf, const struct section *
         .address = section->address + offset,
         .place = elf_describe_address(elf, section->address + offset, arena),
         .alignment = alignment_at(elf, section, section->address + offset),
+        .was_found_by_content = section_is_found_wrapper(section),
     };
     wrapper.magic = (uint32_t)cursor_le(&c, 4);
     wrapper.version = (uint32_t)cursor_le(&c, 4);
@@ -76,14 +78,21 @@ static bool is_padding(const struct elf *elf, const struct section *section, uin
              elf_section_at(elf, next.address));
 }
 
+static int compare_wrappers(const void *left, const void *right)
+{
+    const struct wrapper *a = left;
+    const struct wrapper *b = right;
+    return compare_u64(a->address, b->address);
+}
+
 wrapper_list wrappers_read(const struct elf *elf, struct arena *arena)
 {
     wrapper_list wrappers = {0};
     /* Sections that share their bytes would take memory out of proportion to the file. */
     uint64_t room = elf->bytes.size;
-    FOR_EACH (entry, elf->by_address) {
-        const struct section *section = *entry;
-        if (!section_holds_wrappers(section) || section->size > room)
+    FOR_EACH (section, elf->sections) {
+        if (!section_holds_wrappers(section) || !(section->flags & SHF_ALLOC) ||
+            section->size > room)
             continue;
         room -= section->size;
         for (uint64_t offset = 0; offset < section->size;) {
@@ -93,5 +102,6 @@ wrapper_list wrappers_read(const struct elf *elf, struct arena *arena)
             offset += is_gap ? WORD : WRAPPER_SIZE;
         }
     }
+    LIST_SORT(wrappers, compare_wrappers);
     return wrappers;
 }

@@ -28,6 +28,12 @@
 // RUN: %clang %{library} -DFAULTY --target=aarch64-linux-gnu -ffreestanding -fuse-ld=lld -o arm.so
 // RUN: %exits 1 arm.so | %{check}
 
+// With no section headers, the records of the images lead to the tables.
+// RUN: for file in 22.so 19.so 14.so fixed arm.so; do llvm-strip --strip-sections $file -o bare && \
+// RUN:     %exits 1 bare | %{check} --implicit-check-not=not-analysed || exit 1; done
+// RUN: llvm-strip --strip-sections sound.so -o bare
+// RUN: %exits 0 --print-amd-layout bare | FileCheck %s --check-prefix=SOUND
+
 // The compiler keeps the two sides' kernels in step, so here the host's name is changed afterwards.
 // RUN: %damage sound.so renamed.so 'symbol(.offloading.entry_name.3)=0x78'
 // RUN: %fires host-kernel-missing renamed.so | FileCheck %s --check-prefix=RENAMED

@@ -1,4 +1,7 @@
-"""mutate.py ROUNDS FILE...: wavecheck ends in good order on seeded damage to the host side."""
+"""mutate.py [--strip] ROUNDS FILE...: wavecheck ends in good order on seeded damage to the host side.
+
+With --strip, each file has lost its section table too.
+"""
 import random
 import struct
 import subprocess
@@ -15,12 +18,15 @@ def host_ranges(data):
         if kind != 8 and size and not data.startswith(b"__CLANG_OFFLOAD", offset)]
 
 
-def main(rounds, *paths):
+def main(strips, rounds, *paths):
     generator = random.Random(1)
     for path in paths:
         with open(path, "rb") as file:
             sound = file.read()
         ranges = host_ranges(sound)
+        if strips:
+            ranges[:4] = [(64, 56 * struct.unpack_from("<H", sound, 0x38)[0])] * 4
+            sound = sound[:0x28] + bytes(8) + sound[0x30:0x3c] + bytes(4) + sound[0x40:]
         for number in range(int(rounds)):
             data = bytearray(sound)
             for offset, size in generator.choices(ranges, k=generator.randint(1, 6)):
@@ -34,4 +40,4 @@ def main(rounds, *paths):
                 sys.exit(f"{path}, round {number}: status {run.returncode}\n{run.stderr.decode()}")
 
 
-main(*sys.argv[1:])
+main("--strip" in sys.argv, *(word for word in sys.argv[1:] if word != "--strip"))
