@@ -1,6 +1,19 @@
 #include "reader/container/contents.h"
 
+#include "reader/container/signs.h"
 #include "reader/container/walk.h"
+
+/*
+ * A tree may hold broken files that are none of our business, such as other tools' tests. A damaged
+ * ELF file was judged by its own bytes, which a thin archive does not hold.
+ */
+static bool is_unrelated_damage(const struct contents *added, struct bytes file)
+{
+    FOR_EACH (image, added->images)
+        if (image->kind != IMAGE_DAMAGED || image->defect.kind == DEFECT_ELF)
+            return false;
+    return added->images.count && !added->bundles.count && !signs_of_lost_device_code(file);
+}
 
 struct error *contents_add_file(struct contents *contents, const char *path, bool was_searched,
                                 const char **instead, bool *is_host)
@@ -15,6 +28,8 @@ struct error *contents_add_file(struct contents *contents, const char *path, boo
     if (err)
         return err;
     struct format_found found = walk_bytes(&walk, walk.file);
+    if (was_searched && found.is_host && is_unrelated_damage(&added, walk.file))
+        added.images.count = 0;
     *is_host = found.is_host;
     *instead = added.images.count || contents_have_host_work(&added) ? NULL : found.description;
     walk_drop_pages(&walk, walk.file);

@@ -1,6 +1,7 @@
 /* The places where a host ELF file keeps device code. */
 #include "base/numbers.h"
 #include "reader/container/kpack.h"
+#include "reader/container/signs.h"
 #include "reader/host/host_elf.h"
 #include "reader/host/registration.h"
 
@@ -108,14 +109,6 @@ static void walk_sections(struct walk walk, struct elf *elf)
     walk_data(walk, elf, data);
 }
 
-/* A tree may hold broken ELF files that are none of our business, such as other tools' tests. */
-static bool is_worth_reporting(const struct walk *walk, struct bytes bytes)
-{
-    return !walk->place.was_searched || bytes_hold(bytes, BUNDLE_MAGIC) ||
-           bytes_hold(bytes, BYTES_LITERAL("__hipRegisterFatBinary")) ||
-           bytes_hold(bytes, BYTES_LITERAL("amdgcn-amd-"));
-}
-
 /* `objcopy --only-keep-debug` keeps the headers of the loaded sections, and drops their bytes. */
 static bool is_debug_file(const struct elf *elf)
 {
@@ -150,7 +143,7 @@ void host_file_walk(const struct walk *walk, struct bytes bytes)
     struct elf elf;
     struct error *err = host_elf_open(&elf, bytes, &scratch);
     if (err) {
-        if (is_worth_reporting(walk, bytes))
+        if (!walk->place.was_searched || signs_of_lost_device_code(bytes))
             walk_damaged(walk, DEFECT_ELF, "%s", err->message);
         error_free(err);
         return;

@@ -1,6 +1,7 @@
 /* Telling formats apart by their first bytes. */
 #include "base/numbers.h"
 #include "reader/container/kpack.h"
+#include "reader/container/signs.h"
 
 enum { DEEPEST_NESTING = 16, EM_NVIDIA_CUDA = 190 };
 
@@ -26,22 +27,44 @@ static struct format_found walk_bitcode(const struct walk *walk, struct bytes by
     return add_foreign(walk, bytes, "LLVM bitcode", "has no machine code until it is linked");
 }
 
+static struct format_found walk_host_elf(const struct walk *walk, struct bytes bytes,
+                                         const Elf64_Ehdr *header)
+{
+    if (header->e_ident[EI_CLASS] == ELFCLASS64 && header->e_ident[EI_DATA] == ELFDATA2LSB)
+        host_file_walk(walk, bytes);
+    else if (signs_of_device_code(bytes))
+        return add_foreign(walk, bytes, "host ELF",
+                           "holds device code but is not 64-bit and little-endian");
+    return (struct format_found){"host ELF",
+                                 header->e_machine == EM_X86_64
+                                     ? "an x86-64 ELF file with no AMDGPU device code"
+                                     : "a host ELF file with no AMDGPU device code",
+                                 .is_host = true};
+}
+
+/* In a search, bytes that end before they say what they are count only inside a bundle. */
+static bool takes_stubs(const struct walk *walk)
+{
+    return !walk->place.was_searched || walk->place.bundle;
+}
+
+static bool is_for_host(const struct walk *walk, struct bytes bytes, const Elf64_Ehdr *header)
+{
+    enum { ELFOSABI_AMDGPU_FIRST = 64, ELFOSABI_AMDGPU_LAST = 66 };
+    if (bytes.size >= offsetof(Elf64_Ehdr, e_version))
+        return header->e_machine != EM_AMDGPU_MACHINE;
+    uint8_t abi = header->e_ident[EI_OSABI];
+    return !takes_stubs(walk) && (abi < ELFOSABI_AMDGPU_FIRST || abi > ELFOSABI_AMDGPU_LAST);
+}
+
 static struct format_found walk_elf(const struct walk *walk, struct bytes bytes)
 {
     Elf64_Ehdr header = {0};
     memcpy(&header, bytes.data, min_u64(sizeof header, bytes.size));
     if (header.e_machine == EM_NVIDIA_CUDA)
         return add_nvidia(walk, bytes, "NVIDIA cubin");
-    bool names_machine = bytes.size >= offsetof(Elf64_Ehdr, e_version);
-    if (names_machine && header.e_machine != EM_AMDGPU_MACHINE) {
-        if (header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_ident[EI_DATA] == ELFDATA2LSB)
-            host_file_walk(walk, bytes);
-        return (struct format_found){"host ELF",
-                                     header.e_machine == EM_X86_64
-                                         ? "an x86-64 ELF file with no AMDGPU device code"
-                                         : "a host ELF file with no AMDGPU device code",
-                                     .is_host = true};
-    }
+    if (is_for_host(walk, bytes, &header))
+        return walk_host_elf(walk, bytes, &header);
     struct image *image = walk_add_image(walk, IMAGE_CODE_OBJECT, bytes);
     image->target = target_from_header(&header);
     /* Code object V1 is ET_REL too, but has segments and is loaded as it is. */
@@ -69,9 +92,10 @@ static struct format_found walk_other(const struct walk *walk, struct bytes byte
 }
 
 /* Text may start with the same four letters, but not with a small version number after them. */
-static bool starts_with_versioned(struct bytes bytes, struct bytes magic)
+static bool starts_with_versioned(const struct walk *walk, struct bytes bytes, struct bytes magic)
 {
-    return bytes_start_with(bytes, magic) && (bytes.size < 6 || bytes.data[5] == 0);
+    return bytes_start_with(bytes, magic) &&
+           (bytes.size < 6 ? takes_stubs(walk) : bytes.data[5] == 0);
 }
 
 struct format_found walk_bytes(const struct walk *walk, struct bytes bytes)
@@ -89,7 +113,7 @@ struct format_found walk_bytes(const struct walk *walk, struct bytes bytes)
                                      .is_host = true};
     }
     if (bytes_start_with(bytes, BUNDLE_MAGIC) ||
-        starts_with_versioned(bytes, COMPRESSED_BUNDLE_MAGIC)) {
+        starts_with_versioned(walk, bytes, COMPRESSED_BUNDLE_MAGIC)) {
         bundles_walk(walk, bytes);
         return (struct format_found){.name = "offload bundle",
                                      .description = "an offload bundle with no device code"};
@@ -99,7 +123,7 @@ struct format_found walk_bytes(const struct walk *walk, struct bytes bytes)
         return (struct format_found){.name = "offload binary",
                                      .description = "an offload binary with no device code"};
     }
-    if (starts_with_versioned(bytes, KPACK_MAGIC)) {
+    if (starts_with_versioned(walk, bytes, KPACK_MAGIC)) {
         kpack_walk(walk, bytes);
         return (struct format_found){.name = "kpack", .description = "an empty kpack archive"};
     }
