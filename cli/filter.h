@@ -3,7 +3,10 @@
 
 #include "cli/options.h"
 
-/* Whether some glob matches the symbol, its demangled name, or that name without parameters. */
+/*
+ * Whether some glob matches the symbol, its descriptor's, its demangled name or that name without
+ * parameters, or is the C++ name without its outer scopes or template arguments.
+ */
 bool filter_keeps_name(string_list globs, const char *symbol);
 
 /* Whether `id` is one of the wanted targets. With none, every one is. */
