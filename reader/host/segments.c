@@ -106,6 +106,11 @@ static uint64_t count_hashed_symbols(struct bytes gnu_hash)
     return c.overrun ? 0 : last + 1;
 }
 
+static bool holds_loaded_relocations(const struct section *section)
+{
+    return (section->type == SHT_RELA || section->type == SHT_REL) && (section->flags & SHF_ALLOC);
+}
+
 /* No entry states it. A GNU hash table leaves out undefined symbols, which relocations name. */
 static uint64_t count_symbols(const struct elf *elf, struct bytes dynamic)
 {
@@ -113,8 +118,8 @@ static uint64_t count_symbols(const struct elf *elf, struct bytes dynamic)
     uint64_t count = max_u64(cursor_le(&chain_count, 4),
                              count_hashed_symbols(table_at_tag(elf, dynamic, DT_GNU_HASH)));
     FOR_EACH (table, elf->sections)
-        for (uint64_t offset = 0;
-             table->entry_size && bytes_contain(table->bytes, offset, table->entry_size);
+        for (uint64_t offset = 0; holds_loaded_relocations(table) &&
+                                  bytes_contain(table->bytes, offset, sizeof(Elf64_Rel));
              offset += table->entry_size) {
             const uint8_t *info = table->bytes.data + offset + offsetof(Elf64_Rel, r_info);
             count = max_u64(count, ELF64_R_SYM(load_le(info, 8)) + 1);
@@ -180,7 +185,8 @@ static struct error *add_symbols(struct elf *elf, struct bytes dynamic)
     table.entry_size = sizeof(Elf64_Sym);
     table.link = names->index;
     FOR_EACH (relocations, elf->sections)
-        relocations->link = (uint32_t)elf->sections.count;
+        if (holds_loaded_relocations(relocations))
+            relocations->link = (uint32_t)elf->sections.count;
     host_elf_add_sections(elf, &table, 1);
     add_placeholders(elf, table.bytes);
     return NULL;
@@ -188,8 +194,8 @@ static struct error *add_symbols(struct elf *elf, struct bytes dynamic)
 
 struct error *segments_read(struct elf *elf)
 {
-    elf->sections.count = 0;
-    host_elf_add_sections(elf, &(struct section){.name = ""}, 1);
+    if (elf->sections.count == 0)
+        host_elf_add_sections(elf, &(struct section){.name = ""}, 1);
     struct error *err = add_segments(elf);
     struct bytes dynamic = {0};
     FOR_EACH (segment, elf->segments)
