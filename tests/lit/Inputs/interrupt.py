@@ -21,8 +21,10 @@ def holds(process, folder):
 
 def main(name, moment, path, *command):
     number = signal.Signals[f"SIG{name}"]
-    # A shell starts its background jobs with SIGINT ignored, and children inherit that.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    # A background job has SIGINT ignored, one under nohup SIGHUP, and children inherit that.
+    if number != signal.SIGKILL:
+        signal.signal(number, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [number])
     with subprocess.Popen(command) as process:
         while not (holds(process, path) if moment == "--holding" else os.path.exists(path)):
             assert process.poll() is None, "it ended too soon"

@@ -28,8 +28,8 @@
 # RUN: ls -A killed | FileCheck %s --check-prefix=KILLED --implicit-check-not=part --implicit-check-not=wave
 # KILLED: part-2.o
 
-# More files than may be open at once.
-# RUN: (ulimit -n 24; wavecheck finalize -o many x/part.o y/part.o $(yes part-2.o | head -50)) | count 52
+# More files than may be open at once. Each thread opens one.
+# RUN: (ulimit -n 24; wavecheck finalize -j4 -o many x/part.o y/part.o $(yes part-2.o | head -50)) | count 52
 
 # RUN: %exits 2 finalize x/part.o | grep 'needs -o DIR'
 # RUN: %exits 2 finalize -o none | grep 'no AMDGPU object'

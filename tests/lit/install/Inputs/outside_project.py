@@ -1,8 +1,10 @@
 """Builds the project of cmake-package.test with one generator: outside_project.py CC GENERATOR."""
 import os
+import pathlib
 import shutil
 import subprocess
 import sys
+import time
 
 compiler, generator = sys.argv[1:]
 folder = f"build {generator}"
@@ -16,8 +18,22 @@ def run(*command, fails_with=None):
     return result.stdout
 
 
+def wait_for_newer_times():
+    """File times move in ticks, and an edit in the tick of the last output would go unnoticed."""
+    def now():
+        probe.touch()
+        return probe.stat().st_mtime_ns
+
+    probe = pathlib.Path("clock")
+    start = now()
+    while now() <= start:
+        time.sleep(0.001)
+
+
 def build(target="all", fails_with=None):
-    return run("cmake", "--build", folder, "--target", target, fails_with=fails_with)
+    output = run("cmake", "--build", folder, "--target", target, fails_with=fails_with)
+    wait_for_newer_times()
+    return output
 
 
 def embed(code_object):
