@@ -71,7 +71,7 @@ uint64_t compressed_bundle_walk(const struct walk *walk, struct bytes bytes)
     size_t width = version >= 3 ? 8 : 4;
     uint64_t total = version >= 2 ? cursor_le(&c, width) : bytes.size;
     struct packing packing = {method ? COMPRESSION_ZSTD : COMPRESSION_ZLIB, cursor_le(&c, width)};
-    cursor_take(&c, 8); /* a hash, which no runtime verifies */
+    cursor_take(&c, 8); /* a hash, which LLVM's reader does not enforce either */
     if (c.overrun || total > bytes.size || total <= c.pos)
         return refuse(walk, bytes, "is cut short");
 
