@@ -76,7 +76,7 @@ static void search_section(const struct elf *elf, const struct section *section,
         struct section wrapper;
         if (section_make_up(&wrapper, elf, found_wrapper_name, section->address + offset,
                             WRAPPER_SIZE) &&
-            load_le(wrapper.bytes.data + WRAPPER_SIZE - 4, 4) == 0)
+            bytes_end_with(wrapper.bytes, BYTES_LITERAL("\0\0\0\0")))
             *LIST_PUSH(elf->arena, *found) = wrapper;
         rest = bytes_from(section->bytes, offset + sizeof start);
     }

@@ -6,6 +6,8 @@
 
 enum { DT_ANDROID_REL = 0x6000000f, DT_ANDROID_RELA = 0x60000011 };
 
+enum { MOST_OVERLAP = 16 };
+
 static const char segment_name[] = "PT_LOAD";
 
 /* A table whose address and size the dynamic table gives. */
@@ -53,6 +55,8 @@ static struct error *add_segment(struct elf *elf, const Elf64_Phdr *segment)
 static struct error *add_segments(struct elf *elf)
 {
     uint64_t end = 0;
+    /* Segments that share their bytes would take time out of proportion to the file. */
+    uint64_t room = multiply_saturating(elf->bytes.size, MOST_OVERLAP);
     FOR_EACH (segment, elf->segments) {
         if (segment->p_type != PT_LOAD || segment->p_memsz == 0)
             continue;
@@ -63,6 +67,10 @@ static struct error *add_segments(struct elf *elf)
         struct error *err = add_segment(elf, segment);
         if (err)
             return err;
+        if (segment->p_filesz > room)
+            return error_new("the segments load the same bytes more than %d times over",
+                             MOST_OVERLAP);
+        room -= segment->p_filesz;
     }
     FOR_EACH (section, elf->sections)
         if (section_is_segment(section))

@@ -1,4 +1,4 @@
-"""mutate.py [--strip] ROUNDS FILE...: wavecheck ends in good order on seeded damage to the host side.
+"""mutate.py [--strip] ROUNDS FILE...: wavecheck ends in good order on seeded host damage.
 
 With --strip, each file has lost its section table too.
 """
