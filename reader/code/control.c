@@ -100,7 +100,7 @@ static bool is_dead_end(struct walker *walker, struct reference to, bool is_far)
 /* A kernel that has taken the program counter may have made a return address of it. */
 static void note_links_by_hand(struct walker *walker)
 {
-    struct facts scalars = {walker->state.facts, walker->state.count};
+    struct facts scalars = state_facts(&walker->state);
     walker->progress.has_computed_jump = true;
     FOR_EACH (fact, scalars)
         if (fact->kind == VALUE_LOW && fact->location >> LANE_BITS < FIRST_VGPR)

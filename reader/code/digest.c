@@ -59,12 +59,21 @@ static void digest_operands(struct digest *digest, struct decoded *decoded)
     digest->named.scalars |= matters || makes_constant ? FILTER_ALWAYS : 0;
 }
 
-void digest_prefetch(const struct digest_cache *cache, uint32_t decoder, struct bytes code)
+void digest_guess(const struct digest_cache *cache, uint32_t decoder, const uint8_t *code,
+                  size_t count, const struct digest **guesses)
 {
-    for (size_t offset = 0; offset + 8 <= code.size; offset += 4) {
-        size_t index = cache->by_hash[digest_hash(load_le(code.data + offset, 8), decoder)];
-        __builtin_prefetch(&cache->digests[index]);
+    for (size_t i = 0; i < count; i++) {
+        guesses[i] =
+            &cache->digests[cache->by_hash[digest_hash(load_le(code + 4 * i, 8), decoder)]];
+        __builtin_prefetch(guesses[i]);
     }
+}
+
+static const struct digest *digest_recall(const struct digest_cache *cache, uint32_t decoder,
+                                          uint64_t bytes)
+{
+    const struct digest *digest = &cache->digests[cache->by_hash[digest_hash(bytes, decoder)]];
+    return digest_is_of(digest, decoder, bytes) ? digest : NULL;
 }
 
 /* Brings the second entry of the hash to the front, where a miss will replace it. */

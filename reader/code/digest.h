@@ -56,18 +56,19 @@ static inline size_t digest_hash(uint64_t bytes, uint32_t decoder)
     return 2 * (key * 0x9e3779b97f4a7c15 >> (64 - DIGEST_HASH_BITS));
 }
 
-/* The digest of the instruction that starts with these eight bytes, or NULL if none is held. */
-static inline const struct digest *digest_recall(const struct digest_cache *cache, uint32_t decoder,
-                                                 uint64_t bytes)
+/* Whether it is the digest of the instruction that starts with these eight bytes. */
+static inline bool digest_is_of(const struct digest *digest, uint32_t decoder, uint64_t bytes)
 {
-    const struct digest *digest = &cache->digests[cache->by_hash[digest_hash(bytes, decoder)]];
-    bool is_held =
-        digest->decoder == decoder && (digest->bytes ^ bytes) << (64 - 8 * digest->length) == 0;
-    return is_held ? digest : NULL;
+    return digest->decoder == decoder && (digest->bytes ^ bytes) << (64 - 8 * digest->length) == 0;
 }
 
-/* Look-ups wait for each other, as each gives the next one's place. These need not. */
-void digest_prefetch(const struct digest_cache *cache, uint32_t decoder, struct bytes code);
+/*
+ * For each of `count` words, which 4 more bytes follow, the digest that it would most likely have
+ * if it started an instruction. Look-ups one by one would wait for each other, as each gives the
+ * next one's place. These need not.
+ */
+void digest_guess(const struct digest_cache *cache, uint32_t decoder, const uint8_t *code,
+                  size_t count, const struct digest **guesses);
 
 /* The digest of the instruction that starts `code`; NULL if that is unknown or cut short. */
 const struct digest *digest_find(struct digest_cache *cache, struct isa_decoder *decoder,

@@ -81,12 +81,12 @@ static struct fact *reserve_facts(struct walker *walker, size_t count)
 
 static void add_block(struct walker *walker, uint64_t address)
 {
-    const struct state *state = &walker->state;
-    struct facts facts = {reserve_facts(walker, state->count), 0};
+    struct facts current = state_facts(&walker->state);
+    struct facts facts = {reserve_facts(walker, current.count), 0};
     /* A loop's counter would cost it another visit, and only an address can need a constant. */
-    for (size_t i = 0; i < state->count; i++)
-        if (state->facts[i].kind != VALUE_CONSTANT || walker->targets.count)
-            facts.items[facts.count++] = state->facts[i];
+    FOR_EACH (fact, current)
+        if (fact->kind != VALUE_CONSTANT || walker->targets.count)
+            facts.items[facts.count++] = *fact;
     walker->fact_pool.count += facts.count;
     walker_spend(walker, STEPS_PER_STORED_FACT * facts.count);
     uint32_t block = (uint32_t)walker->blocks.count;
@@ -114,16 +114,19 @@ static uint32_t next_location(struct facts facts)
 static bool join_into(struct walker *walker, struct block *block)
 {
     struct facts held = block->facts;
-    struct facts added = {walker->state.facts, walker->state.count};
+    struct facts added = state_facts(&walker->state);
     struct facts joined = {reserve_facts(walker, held.count + added.count), 0};
     walker_spend(walker, (held.count + added.count) / 8);
+    if (held.count == added.count &&
+        memcmp(held.items, added.items, held.count * sizeof *held.items) == 0)
+        return false;
     bool has_changed = false;
     while (held.count || added.count) {
         uint32_t location = (uint32_t)min_u64(next_location(held), next_location(added));
         struct value before = take_fact(&held, location);
         struct value after = value_join(walker, before, take_fact(&added, location),
                                         location >> LANE_BITS < LINK_REGISTER);
-        if (joined.count + held.count >= MOST_FACTS) {
+        if (location >> LANE_BITS >= FIRST_VGPR && joined.count + held.count >= MOST_FACTS) {
             address_escape(walker, after);
             after = (struct value){0};
         }

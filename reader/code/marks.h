@@ -7,29 +7,39 @@
 
 #include "reader/code/walker.h"
 
-enum { MARK_BITS = 2, MARK_LEADER = 3 /* after enum coverage */ };
+enum {
+    STAMP_BITS = 30,
+    STAMP_MASK = (1 << STAMP_BITS) - 1,
+    MARK_LEADER = 3 /* after enum coverage */
+};
 
 static inline uint32_t *mark_at(const struct walker *walker, uint64_t address)
 {
     return &walker->marks[(address - walker->function->section->address) / 4];
 }
 
+static inline uint32_t make_mark(const struct walker *walker, uint32_t block, unsigned kind)
+{
+    return kind << STAMP_BITS | (walker->first_stamp + block);
+}
+
 static inline unsigned mark_kind(const struct walker *walker, uint32_t mark)
 {
-    return mark >> MARK_BITS < walker->first_stamp ? COVERAGE_NONE : mark & ((1 << MARK_BITS) - 1);
+    return (mark & STAMP_MASK) < walker->first_stamp ? COVERAGE_NONE : mark >> STAMP_BITS;
+}
+
+/* No other mark is as high. */
+static inline uint32_t lowest_leader(const struct walker *walker)
+{
+    return make_mark(walker, 0, MARK_LEADER);
 }
 
 static inline bool is_leader(const struct walker *walker, uint32_t mark)
 {
-    return mark_kind(walker, mark) == MARK_LEADER;
+    return mark >= lowest_leader(walker);
 }
 
 static inline uint32_t mark_block(const struct walker *walker, uint32_t mark)
 {
-    return (mark >> MARK_BITS) - walker->first_stamp;
-}
-
-static inline uint32_t make_mark(const struct walker *walker, uint32_t block, unsigned kind)
-{
-    return (walker->first_stamp + block) << MARK_BITS | kind;
+    return (mark & STAMP_MASK) - walker->first_stamp;
 }

@@ -1,35 +1,85 @@
 #include "reader/code/state.h"
 
-static size_t first_fact_from(const struct state *state, uint32_t location)
+#include "base/list.h"
+
+static struct fact *first_fact_from(const struct state *state, uint32_t location)
 {
-    size_t first = 0;
+    const struct fact *first = state->facts + FIRST_VGPR;
     for (size_t count = state->count; count > 0; count /= 2)
-        first += state->facts[first + count / 2].location < location ? count - count / 2 : 0;
-    return first;
+        first += first[count / 2].location < location ? count - count / 2 : 0;
+    return (struct fact *)first;
 }
 
+static const struct fact *end_of_facts(const struct state *state)
+{
+    return state->facts + FIRST_VGPR + state->count;
+}
+
+/* Removes the lowest member of a set that has one, and returns it. */
+static unsigned take_lowest(scalar_set *set)
+{
+    uint64_t low = (uint64_t)*set;
+    int lowest = low ? __builtin_ctzll(low) : 64 + __builtin_ctzll((uint64_t)(*set >> 64));
+    *set &= *set - 1;
+    return (unsigned)lowest;
+}
+
+static scalar_set held_among(const struct state *state, unsigned first, unsigned count)
+{
+    return state->held & (scalar_bit(count) - 1) << first;
+}
+
+static void filter_scalars(struct state *state)
+{
+    uint64_t has_high = state->held >> LAST_FILTERED_SCALAR != 0;
+    state->known.scalars = (uint64_t)state->held | has_high << LAST_FILTERED_SCALAR | FILTER_ALWAYS;
+}
+
+static void set_scalar(struct state *state, unsigned code, struct value value)
+{
+    bool is_known = value.kind != VALUE_UNKNOWN;
+    state->scalars[code] = is_known ? value : (struct value){0};
+    state->held = (state->held & ~scalar_bit(code)) | (scalar_set)is_known << code;
+    filter_scalars(state);
+}
+
+static void forget_scalars(struct state *state, scalar_set set)
+{
+    state->held &= ~set;
+    while (set)
+        state->scalars[take_lowest(&set)] = (struct value){0};
+    filter_scalars(state);
+}
+
+/* Lists them so that the other facts follow. */
+static struct facts list_scalars(struct state *state, scalar_set set)
+{
+    size_t count = 0;
+    for (scalar_set rest = set; rest; rest &= rest - 1)
+        count++;
+    struct facts listed = {state->facts + FIRST_VGPR - count, count};
+    for (size_t i = 0; i < count; i++) {
+        unsigned code = take_lowest(&set);
+        struct value value = state->scalars[code];
+        listed.items[i] = (struct fact){code << LANE_BITS, value.kind, value.number};
+    }
+    return listed;
+}
+
+/* Vector registers share their bits, so none is ever cleared. */
 static void add_to_filter(struct state *state, uint32_t location)
 {
     unsigned holder = location >> LANE_BITS;
     if (holder >= FIRST_SLOT)
         return;
     register_filter_add(&state->known, holder, 1);
-    if (holder >= FIRST_VGPR)
-        state->known.lanes |= 1ULL << location % LANE_COUNT;
-}
-
-/* Other registers share their bits, so those stay. */
-static void drop_from_filter(struct state *state, unsigned first, unsigned count)
-{
-    uint64_t shared = FILTER_ALWAYS | 1ULL << LAST_FILTERED_SCALAR;
-    if (first < LAST_FILTERED_SCALAR)
-        state->known.scalars &= ~(((1ULL << count) - 1) << first) | shared;
+    state->known.lanes |= 1ULL << location % LANE_COUNT;
 }
 
 /* Makes `removed` facts at `at` into room for `added`. */
 static void splice(struct state *state, struct fact *at, size_t removed, size_t added)
 {
-    size_t following = (size_t)(state->facts + state->count - at) - removed;
+    size_t following = (size_t)(end_of_facts(state) - at) - removed;
     if (removed != added && following)
         memmove(at + added, at + removed, following * sizeof *at);
     state->count += added - removed;
@@ -37,46 +87,60 @@ static void splice(struct state *state, struct fact *at, size_t removed, size_t 
 
 struct facts state_facts_of(struct state *state, unsigned first, unsigned count)
 {
+    if (first < FIRST_VGPR)
+        return list_scalars(state, held_among(state, first, count));
     if (!state_may_know(state, first, count))
-        return (struct facts){state->facts, 0};
-    size_t start = first_fact_from(state, first << LANE_BITS);
-    size_t end = start;
-    while (end < state->count && state->facts[end].location >> LANE_BITS < first + count)
-        end++;
-    return (struct facts){state->facts + start, end - start};
+        return (struct facts){state->facts + FIRST_VGPR, 0};
+    struct facts facts = {first_fact_from(state, first << LANE_BITS), 0};
+    while (facts.items + facts.count < end_of_facts(state) &&
+           facts.items[facts.count].location >> LANE_BITS < first + count)
+        facts.count++;
+    return facts;
+}
+
+struct facts state_facts(struct state *state)
+{
+    struct facts all = list_scalars(state, state->held);
+    all.count += state->count;
+    return all;
 }
 
 struct value state_find(const struct state *state, unsigned holder, unsigned lane)
 {
     uint32_t location = holder << LANE_BITS | lane;
-    size_t i = first_fact_from(state, location);
-    bool is_known = i < state->count && state->facts[i].location == location;
-    return is_known ? fact_value(&state->facts[i]) : (struct value){0};
+    const struct fact *fact = first_fact_from(state, location);
+    bool is_known = fact < end_of_facts(state) && fact->location == location;
+    return is_known ? fact_value(fact) : (struct value){0};
 }
 
-bool state_store(struct state *state, unsigned holder, unsigned lane, struct value value)
+bool state_set(struct state *state, unsigned holder, unsigned lane, struct value value)
 {
     bool is_known = value.kind != VALUE_UNKNOWN;
+    if (holder < FIRST_VGPR)
+        set_scalar(state, holder, value);
+    if (holder < FIRST_VGPR || (!is_known && !state_may_know(state, holder, 1)))
+        return true;
     uint32_t location = holder << LANE_BITS | lane;
-    size_t i = first_fact_from(state, location);
-    bool was_known = i < state->count && state->facts[i].location == location;
+    struct fact *fact = first_fact_from(state, location);
+    bool was_known = fact < end_of_facts(state) && fact->location == location;
     if (is_known && !was_known && state->count == MOST_FACTS)
         return false;
-    splice(state, &state->facts[i], was_known, is_known);
+    splice(state, fact, was_known, is_known);
     if (is_known) {
-        state->facts[i] = (struct fact){location, value.kind, value.number};
+        *fact = (struct fact){location, value.kind, value.number};
         add_to_filter(state, location);
-    } else {
-        drop_from_filter(state, holder, 1);
     }
     return true;
 }
 
 void state_forget(struct state *state, unsigned first, unsigned count)
 {
+    if (first < FIRST_VGPR) {
+        forget_scalars(state, held_among(state, first, count));
+        return;
+    }
     struct facts facts = state_facts_of(state, first, count);
     splice(state, facts.items, facts.count, 0);
-    drop_from_filter(state, first, count);
 }
 
 bool state_copy(struct state *state, unsigned to, unsigned from)
@@ -89,7 +153,7 @@ bool state_copy(struct state *state, unsigned to, unsigned from)
     if (count == 0 || state->count + count > MOST_FACTS)
         return count == 0;
     const struct fact *source = original.items + (to < from ? count : 0);
-    struct fact *copy = state->facts + first_fact_from(state, to << LANE_BITS);
+    struct fact *copy = first_fact_from(state, to << LANE_BITS);
     splice(state, copy, 0, count);
     for (size_t i = 0; i < count; i++) {
         copy[i] = source[i];
@@ -101,10 +165,16 @@ bool state_copy(struct state *state, unsigned to, unsigned from)
 
 void state_load(struct state *state, struct facts facts)
 {
-    state->count = facts.count;
-    state->known = (struct register_filter){.scalars = FILTER_ALWAYS};
-    for (size_t i = 0; i < facts.count; i++) {
-        state->facts[i] = facts.items[i];
-        add_to_filter(state, facts.items[i].location);
+    state->known = (struct register_filter){0};
+    state->count = 0;
+    forget_scalars(state, state->held);
+    FOR_EACH (fact, facts) {
+        unsigned holder = fact->location >> LANE_BITS;
+        if (holder < FIRST_VGPR) {
+            set_scalar(state, holder, fact_value(fact));
+        } else {
+            state->facts[FIRST_VGPR + state->count++] = *fact;
+            add_to_filter(state, fact->location);
+        }
     }
 }

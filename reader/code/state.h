@@ -1,7 +1,7 @@
 /*
  * What is known about registers, VGPR lanes and spill slots at one point of a function.
  *
- * Invariant: facts are sorted by location, and a location without a fact is unknown.
+ * Invariant: a list of facts is sorted by location, and a location without a fact is unknown.
  */
 #pragma once
 
@@ -35,7 +35,7 @@ enum {
     SLOT_COUNT = 1 << 24,
     LANE_BITS = 6,
     LANE_COUNT = 1 << LANE_BITS,
-    MOST_FACTS = 1024,
+    MOST_FACTS = 1024, /* not counting scalars */
 };
 
 struct fact {
@@ -63,10 +63,14 @@ enum { LAST_FILTERED_SCALAR = 63 };
 /* The bit of s32, which every state watches. */
 #define FILTER_ALWAYS (1ULL << 32)
 
+/* Scalars change most often, so each has a place of its own. */
 struct state {
     struct register_filter known; /* the registers that have facts */
-    size_t count;
-    struct fact facts[MOST_FACTS];
+    scalar_set held;              /* exactly the scalars that have */
+    struct value scalars[ISA_SCALAR_CODES];
+    size_t count; /* of the other facts */
+    /* The others start at FIRST_VGPR. Before them is room to list the scalars. */
+    struct fact facts[FIRST_VGPR + MOST_FACTS];
 };
 
 static inline scalar_set scalar_bit(unsigned code)
@@ -109,28 +113,27 @@ static inline struct value fact_value(const struct fact *fact)
     return (struct value){fact->kind, fact->number};
 }
 
-/* The facts about `count` holders. Any change to the state moves them. */
+/* The facts about `count` holders of one bank. They last until the next use of the state. */
 struct facts state_facts_of(struct state *state, unsigned first, unsigned count);
 
+/* Likewise, all of them. */
+struct facts state_facts(struct state *state);
+
 struct value state_find(const struct state *state, unsigned holder, unsigned lane);
-bool state_store(struct state *state, unsigned holder, unsigned lane, struct value value);
 
 static inline struct value state_get(const struct state *state, unsigned holder, unsigned lane)
 {
+    if (holder < FIRST_VGPR)
+        return state->scalars[holder];
     return state_may_know(state, holder, 1) ? state_find(state, holder, lane) : (struct value){0};
 }
 
 /* False when there is no room for the fact, which leaves the location unknown. */
-static inline bool state_set(struct state *state, unsigned holder, unsigned lane,
-                             struct value value)
-{
-    return (value.kind == VALUE_UNKNOWN && !state_may_know(state, holder, 1)) ||
-           state_store(state, holder, lane, value);
-}
+bool state_set(struct state *state, unsigned holder, unsigned lane, struct value value);
 
 void state_forget(struct state *state, unsigned first, unsigned count);
 
-/* Gives `to` the facts of `from`. False when some had no room. */
+/* Gives `to` the facts of `from`; neither is a scalar. False when some had no room. */
 bool state_copy(struct state *state, unsigned to, unsigned from);
 
 void state_load(struct state *state, struct facts facts);

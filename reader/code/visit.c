@@ -1,8 +1,6 @@
 /* The inner loop of a walk: reads one block, and executes the instructions that matter. */
 #include "reader/code/marks.h"
 
-enum { PREFETCH_BYTES = 256 };
-
 uint64_t visit_limit_from(const struct walker *walker, uint64_t address)
 {
     const struct function *function = walker->function;
@@ -18,8 +16,7 @@ uint64_t visit_limit_from(const struct walker *walker, uint64_t address)
 struct run {
     struct bytes code; /* to the end of the section */
     uint64_t address;
-    uint64_t limit;      /* where it leaves the function */
-    uint64_t prefetched; /* the digests up to here are on their way */
+    uint64_t limit; /* where it leaves the function */
     uint32_t *mark;
     const struct relocation *relocation; /* the first at or after `address` */
     const struct relocation *end;
@@ -88,20 +85,31 @@ static void mark_interior(struct walker *walker, const struct run *run, unsigned
     }
 }
 
+/* Blocks often follow each other, so the guesses outlast a visit. */
+static void guess_from(struct walker *walker, const struct run *run)
+{
+    struct guesses *guesses = &walker->guesses;
+    guesses->code = run->code.data;
+    guesses->size = min_u64(min_u64(4 * COUNT_OF(guesses->digests), run->code.size - 4),
+                            run->limit - run->address + 3) &
+                    ~3ULL;
+    digest_guess(walker->digests, digest_decoder_id(&walker->decoder), guesses->code,
+                 guesses->size / 4, guesses->digests);
+}
+
 static const struct digest *fetch(struct walker *walker, struct run *run)
 {
-    uint32_t decoder = digest_decoder_id(&walker->decoder);
-    if (run->address >= run->prefetched) {
-        size_t size = min_u64(PREFETCH_BYTES, run->limit - run->address);
-        digest_prefetch(walker->digests, decoder, (struct bytes){run->code.data, size});
-        run->prefetched = run->address + size;
-    }
     walker->vgpr_msb = walker->decoder.vgpr_msb;
-    const struct digest *digest =
-        run->code.size >= 8 && !walker->vgpr_msb
-            ? digest_recall(walker->digests, decoder, load_le(run->code.data, 8))
-            : NULL;
-    return digest ? digest : digest_find(walker->digests, &walker->decoder, run->code);
+    if (run->code.size >= 8 && !walker->vgpr_msb) {
+        if ((uintptr_t)run->code.data - (uintptr_t)walker->guesses.code >= walker->guesses.size)
+            guess_from(walker, run);
+        const struct digest *guess =
+            walker->guesses
+                .digests[((uintptr_t)run->code.data - (uintptr_t)walker->guesses.code) / 4];
+        if (digest_is_of(guess, digest_decoder_id(&walker->decoder), load_le(run->code.data, 8)))
+            return guess;
+    }
+    return digest_find(walker->digests, &walker->decoder, run->code);
 }
 
 /* Returns whether the next instruction follows. */

@@ -104,6 +104,13 @@ struct carry {
     bool is_final; /* a relocation or a register gave the addend, so the high half adds nothing */
 };
 
+/* See digest_guess(). Each is checked before use, so none is ever stale. */
+struct guesses {
+    const uint8_t *code;
+    size_t size;
+    const struct digest *digests[64];
+};
+
 enum { TARGET_BUCKETS = 256 };
 
 struct walker {
@@ -111,6 +118,7 @@ struct walker {
     const struct hardware *hardware;
     scalar_set object_links; /* see walker_set_links() */
     struct digest_cache *digests;
+    struct guesses guesses;
     struct arena *arena;
     struct arena scratch;
     uint64_t steps_left;

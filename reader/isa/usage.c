@@ -1,10 +1,11 @@
 /* What the scan must find, said of one decoded instruction. */
 #include "reader/isa/scan.h"
 
-static void raise_count(uint16_t *count, const struct isa_operand *operand)
+/* Banks follow no pattern that a processor could predict, so this takes no branch. */
+static void raise_count(uint16_t *count, const struct isa_operand *operand, enum isa_bank bank)
 {
-    if (*count < operand->first + operand->count)
-        *count = (uint16_t)(operand->first + operand->count);
+    uint16_t end = (uint16_t)((operand->first + operand->count) * (operand->bank == bank));
+    *count = *count > end ? *count : end;
 }
 
 void isa_usage_add(struct isa_usage *usage, const struct isa_instruction *instruction)
@@ -12,12 +13,9 @@ void isa_usage_add(struct isa_usage *usage, const struct isa_instruction *instru
     usage->traits |= instruction->traits;
     for (unsigned i = 0; i < instruction->operand_count; i++) {
         const struct isa_operand *operand = &instruction->operands[i];
-        if (operand->bank == ISA_BANK_VGPR)
-            raise_count(&usage->vgprs, operand);
-        else if (operand->bank == ISA_BANK_AGPR)
-            raise_count(&usage->agprs, operand);
-        else if (operand->bank == ISA_BANK_SGPR)
-            raise_count(&usage->sgprs, operand);
+        raise_count(&usage->vgprs, operand, ISA_BANK_VGPR);
+        raise_count(&usage->agprs, operand, ISA_BANK_AGPR);
+        raise_count(&usage->sgprs, operand, ISA_BANK_SGPR);
         usage->vcc |= operand->bank == ISA_BANK_VCC;
         usage->flat_scratch |= operand->bank == ISA_BANK_FLAT_SCRATCH;
     }
