@@ -17,6 +17,8 @@ static const size_t longest_stream = (size_t)8 << 30;
 enum { MOST_MAPPINGS = 32768 };
 static _Atomic unsigned mappings;
 
+static bool is_exit_near;
+
 static bool read_stream(struct input_file *file, int fd, size_t expected_size)
 {
     size_t capacity = 0;
@@ -71,11 +73,16 @@ struct error *input_file_open(struct input_file *file, const char *path)
 void input_file_close(struct input_file *file)
 {
     mappings -= file->is_mapped;
-    if (file->is_mapped)
-        munmap((void *)file->bytes.data, file->bytes.size);
-    else
+    if (!file->is_mapped)
         free((void *)file->bytes.data);
+    else if (!is_exit_near)
+        munmap((void *)file->bytes.data, file->bytes.size);
     *file = (struct input_file){0};
+}
+
+void input_files_leave_to_exit(void)
+{
+    is_exit_near = true;
 }
 
 int input_file_reopen(const struct input_file *file, const char *path)

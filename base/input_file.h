@@ -15,6 +15,9 @@ struct input_file {
 struct error *input_file_open(struct input_file *file, const char *path);
 void input_file_close(struct input_file *file);
 
+/* From now on, closing a file leaves it mapped: an exit unmaps them all at far less cost. */
+void input_files_leave_to_exit(void);
+
 /* A new descriptor for a mapped file; -1 when `path` no longer leads to it. */
 int input_file_reopen(const struct input_file *file, const char *path);
 

@@ -53,8 +53,11 @@ static inline size_t list_lower_bound(const void *items, size_t count, size_t it
     while (count > 0) {
         size_t half = count / 2;
         uint64_t found = 0;
-        memcpy(&found, (const char *)items + (first + half) * item_size + key_offset, sizeof found);
-        /* As arithmetic, because no processor predicts it. */
+        const char *keys = (const char *)items + first * item_size + key_offset;
+        memcpy(&found, keys + half * item_size, sizeof found);
+        /* No processor predicts the side, so both are fetched and arithmetic picks one. */
+        __builtin_prefetch(keys + half / 2 * item_size);
+        __builtin_prefetch(keys + (half + half / 2) * item_size);
         first += (count - half) & -(size_t)(found < key);
         count = half;
     }

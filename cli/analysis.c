@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/parallel.h"
 #include "cli/filter.h"
 #include "cli/jobs.h"
 #include "cli/progress.h"
@@ -38,6 +39,18 @@ static void render(const struct report *report, struct unit *unit, struct outcom
     must_allocate(fclose(piece) == 0 ? outcome->piece : NULL);
 }
 
+enum { MEMBERS_WORTH_A_THREAD = 8 };
+
+/* The rules about objects need no graph, so they run while it is built. */
+static void validate_or_analyse(void *context, size_t step)
+{
+    struct check *check = context;
+    if (step == 0)
+        validate_objects(check);
+    else
+        unit_analyse(check->unit);
+}
+
 static bool check_unit(void *context, const struct task *task, void *result)
 {
     const struct analysis *analysis = context;
@@ -49,10 +62,9 @@ static bool check_unit(void *context, const struct task *task, void *result)
         return false;
 
     struct check check = {&options->check, &outcome->findings, &unit};
-    validate_objects(&check);
-    validate_host_names(&check);
     unit.assumptions = options->check.policy ? &options->check.policy->assumptions : NULL;
-    unit_analyse(&unit);
+    parallel_for_if(unit.members.count >= MEMBERS_WORTH_A_THREAD, 2, validate_or_analyse, &check);
+    validate_host_names(&check);
     validate_unit(&check);
     policy_check_unit(&check);
 

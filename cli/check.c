@@ -56,6 +56,8 @@ static enum exit_status check_inputs(const struct options *options)
     if (!err)
         err = check_filters_matched(options, &report);
     findings_release(&report.findings);
+    if (options->ends_process)
+        input_files_leave_to_exit();
     return err ? complain(err) : status;
 }
 

@@ -20,6 +20,7 @@ static enum exit_status run(int argc, char **argv)
     if (options.wants_help || options.wants_version)
         return finish_standard_output();
     parallel_set_threads(options.threads);
+    options.ends_process = true;
     return options.command->run(&options);
 }
 

@@ -22,6 +22,7 @@ struct options {
     const struct command *command;
     bool wants_help;
     bool wants_version;
+    bool ends_process; /* the command is all that this process does */
 
     enum grouping grouping;
     struct read_options read;

@@ -79,7 +79,7 @@ struct function {
     const struct section *section;
     const struct kernel *kernel;         /* set when it is a kernel's entry */
     const struct summary *recorded;      /* from .amdgpu.info, or NULL */
-    const struct summary *decoded;       /* from the code, or NULL */
+    struct summary *decoded;             /* from the code, or NULL */
     const struct stack_size *stack_size; /* from .stack_sizes, or NULL */
     const struct summary *summary; /* all of them merged; never NULL once the object is read */
 };

@@ -7,6 +7,8 @@
 
 static void read_section(struct code_object *object, const struct section *section)
 {
+    enum { SHORTEST_ENTRY = 9 };
+    LIST_RESERVE(&object->arena, object->stack_sizes, section->bytes.size / SHORTEST_ENTRY);
     struct cursor c = cursor_at(section->bytes, 0);
     while (cursor_has_more(&c)) {
         size_t start = c.pos;

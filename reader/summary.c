@@ -55,8 +55,12 @@ void function_merge_evidence(struct function *function, struct arena *arena)
     function->summary = recorded ? recorded : decoded ? decoded : &nothing_known;
     if (!(recorded && decoded) && !function->stack_size)
         return;
-    struct summary *merged = ARENA_NEW(arena, struct summary, 1);
-    *merged = *function->summary;
+    /* Only a record is compared with the code later on, so the code's summary may take a size. */
+    struct summary *merged = function->decoded;
+    if (recorded || !decoded) {
+        merged = ARENA_NEW(arena, struct summary, 1);
+        *merged = *function->summary;
+    }
     if (recorded && decoded)
         merge_code_into_record(merged, decoded, arena);
     if (function->stack_size) {

@@ -60,7 +60,8 @@ static void validate_member(void *context, size_t index)
 void validate_objects(struct check *check)
 {
     size_t count = check->unit->members.count;
-    struct member_checks checks = {check, ARENA_NEW(&check->unit->arena, struct findings, count)};
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct member_checks checks = {check, ARENA_NEW(&scratch, struct findings, count)};
     parallel_for(count, validate_member, &checks);
     for (size_t i = 0; i < count; i++)
         findings_take(check->findings, &checks.findings[i], NO_UNIT);

@@ -11,16 +11,22 @@
 static index_list peel_sources(struct arena *arena, const struct graph *graph, uint32_t *edges_in)
 {
     index_list peeled = {ARENA_NEW(arena, uint32_t, graph->node_count), 0, graph->node_count};
+    bool *is_peeled = ARENA_NEW(arena, bool, graph->node_count);
     FOR_EACH (edge, graph->edges)
         edges_in[edge->to] += edge->from != edge->to;
-    for (uint32_t node = 0; node < graph->node_count; node++)
-        if (edges_in[node] == 0)
+    /* Following each source as far as it frees others keeps neighbours together, and so in cache.
+     */
+    size_t followed = 0;
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        if (edges_in[node] == 0 && !is_peeled[node])
             peeled.items[peeled.count++] = node;
-    for (size_t i = 0; i < peeled.count; i++) {
-        edge_list edges = graph_edges_from(graph, peeled.items[i]);
-        FOR_EACH (edge, edges)
-            if (edge->from != edge->to && --edges_in[edge->to] == 0)
-                peeled.items[peeled.count++] = edge->to;
+        for (; followed < peeled.count; followed++) {
+            is_peeled[peeled.items[followed]] = true;
+            edge_list edges = graph_edges_from(graph, peeled.items[followed]);
+            FOR_EACH (edge, edges)
+                if (edge->from != edge->to && --edges_in[edge->to] == 0)
+                    peeled.items[peeled.count++] = edge->to;
+        }
     }
     return peeled;
 }
