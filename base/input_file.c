@@ -19,6 +19,8 @@ static _Atomic unsigned mappings;
 
 static bool is_exit_near;
 
+enum { HUGE_PAGE = 2 << 20 };
+
 static bool read_stream(struct input_file *file, int fd, size_t expected_size)
 {
     size_t capacity = 0;
@@ -125,16 +127,25 @@ void input_file_drop_pages(struct bytes range)
     advise(range, MADV_DONTNEED);
 }
 
+static void drop_with_earlier(struct bytes file, struct bytes part, size_t earlier)
+{
+    size_t start = (size_t)(part.data - file.data);
+    earlier = min_u64(earlier, start);
+    input_file_drop_pages(bytes_slice(file, start - earlier, earlier + part.size));
+}
+
+void input_file_drop_part(struct bytes file, struct bytes part)
+{
+    drop_with_earlier(file, part, HUGE_PAGE);
+}
+
 void input_file_drop_finished(const struct input_file *file, struct bytes part)
 {
-    const size_t window = (size_t)32 << 20;
+    const size_t window = (size_t)16 << 20;
     size_t start = (size_t)(part.data - file->bytes.data);
-    size_t end = start + part.size;
-    if (file->bytes.size - start < 4 * window) {
-        input_file_drop_pages(part);
-    } else if (start / window != end / window) {
-        /* Two windows, to catch the parts that another thread finished late. */
-        start -= min_u64(start, 2 * window);
-        input_file_drop_pages(bytes_slice(file->bytes, start, end - start));
-    }
+    if (file->bytes.size - start < 4 * window)
+        input_file_drop_part(file->bytes, part);
+    /* Two windows, to catch the parts that another thread finished late. */
+    else if (start / window != (start + part.size) / window)
+        drop_with_earlier(file->bytes, part, 2 * window);
 }

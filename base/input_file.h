@@ -31,6 +31,12 @@ void input_file_map_pages(struct bytes range);
 void input_file_drop_pages(struct bytes range);
 
 /*
+ * The same for one of a mapped `file`'s parts, which are read in order. Where the system caches
+ * the file in huge pages, reading this part has brought back the end of the one before.
+ */
+void input_file_drop_part(struct bytes file, struct bytes part);
+
+/*
  * The same for the parts of a file as they are finished, roughly in order. Each drop interrupts
  * every other core, so in a very large file they are put off and made a window at a time.
  */

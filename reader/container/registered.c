@@ -48,7 +48,8 @@ data_area_list registered_bundles_walk(const struct walk *walk, struct elf *elf,
 {
     /* The host's reader meets the same error, and reports it. */
     struct error *err = host_elf_read_pointers(elf);
-    wrapper_list wrappers = err ? (wrapper_list){0} : wrappers_read(elf, elf->arena);
+    wrapper_list wrappers =
+        err ? (wrapper_list){0} : wrappers_read(elf, walk->place.is_mapped, elf->arena);
     error_free(err);
     FOR_EACH (wrapper, wrappers) {
         if (wrapper->magic != WRAPPER_KPACK_MAGIC || wrapper->target != TARGET_OTHER_BYTES)

@@ -90,7 +90,7 @@ bool walk_drop_pages(const struct walk *walk, struct bytes part)
     enum { WORTH_A_CALL = 256 * 1024 };
     if (!walk->place.is_mapped || part.size < WORTH_A_CALL)
         return false;
-    input_file_drop_pages(part);
+    input_file_drop_part(walk->file, part);
     return true;
 }
 

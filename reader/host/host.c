@@ -39,6 +39,7 @@ static void read_host(void *hosts, size_t index)
 {
     struct host_file *host = ((host_list *)hosts)->items[index];
     host->facts = must_allocate(calloc(1, sizeof *host->facts));
+    host->facts->is_mapped = host->is_mapped;
     keep_error(host->facts, DEFECT_ELF, read_facts(host->facts, host->bytes));
 }
 

@@ -23,6 +23,7 @@ struct host_facts {
     struct arena arena;
     uint16_t machine;
     bool is_relocatable;
+    bool is_mapped;
     defect_list defects;
     wrapper_list wrappers;
     LIST(struct module) modules; /* sorted by start */

@@ -129,7 +129,7 @@ static void drop_lookalikes(wrapper_list *wrappers)
 
 static void read_wrappers(struct host_facts *facts, struct elf *elf, entry_table_list tables)
 {
-    facts->wrappers = wrappers_read(elf, &facts->arena);
+    facts->wrappers = wrappers_read(elf, facts->is_mapped, &facts->arena);
     size_t strays = facts->wrappers.count && facts->machine == EM_X86_64
                         ? constructors_read(elf, facts->wrappers, tables, &facts->arena)
                         : 0;

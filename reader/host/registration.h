@@ -94,7 +94,7 @@ bool section_holds_constructors(const struct section *section);
 
 /* The functions below need the relocations of the sections that they read. */
 
-wrapper_list wrappers_read(const struct elf *elf, struct arena *arena);
+wrapper_list wrappers_read(const struct elf *elf, bool is_mapped, struct arena *arena);
 
 typedef LIST(const struct section *) section_pointer_list;
 

@@ -1,4 +1,5 @@
 /* .hipFatBinSegment: the records through which the HIP runtime finds device code. */
+#include "base/input_file.h"
 #include "base/numbers.h"
 #include "reader/container/walk.h"
 #include "reader/host/host_elf.h"
@@ -78,6 +79,13 @@ static bool is_padding(const struct elf *elf, const struct section *section, uin
              elf_section_at(elf, next.address));
 }
 
+/* A look at each bundle's first bytes may map a huge page for each. */
+static void drop_target(const struct elf *elf, const struct wrapper *wrapper)
+{
+    if (wrapper->target == TARGET_DEVICE_CODE)
+        input_file_drop_pages(bytes_slice(elf->bytes, wrapper->target_offset, 1));
+}
+
 static int compare_wrappers(const void *left, const void *right)
 {
     const struct wrapper *a = left;
@@ -85,7 +93,7 @@ static int compare_wrappers(const void *left, const void *right)
     return compare_u64(a->address, b->address);
 }
 
-wrapper_list wrappers_read(const struct elf *elf, struct arena *arena)
+wrapper_list wrappers_read(const struct elf *elf, bool is_mapped, struct arena *arena)
 {
     wrapper_list wrappers = {0};
     /* Sections that share their bytes would take memory out of proportion to the file. */
@@ -99,6 +107,8 @@ wrapper_list wrappers_read(const struct elf *elf, struct arena *arena)
             bool is_gap = is_padding(elf, section, offset);
             if (!is_gap)
                 *LIST_PUSH(arena, wrappers) = read_wrapper(elf, section, offset, arena);
+            if (!is_gap && is_mapped)
+                drop_target(elf, &wrappers.items[wrappers.count - 1]);
             offset += is_gap ? WORD : WRAPPER_SIZE;
         }
     }
