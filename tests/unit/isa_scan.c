@@ -118,6 +118,20 @@ static bool decoder_agrees(const struct isa *isa, const struct isa_range *range)
            memcmp(&usage, &range->usage, sizeof usage) == 0;
 }
 
+static bool scan_agrees(const struct isa *isa, struct isa_range *ranges, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        ranges[i].usage = (struct isa_usage){.vgprs = UINT16_MAX};
+        ranges[i].decoded = SIZE_MAX;
+        ranges[i].has_stray_branch = true;
+    }
+    isa_scan(isa, ranges, count);
+    bool agrees = true;
+    for (size_t i = 0; i < count; i++)
+        agrees &= decoder_agrees(isa, &ranges[i]);
+    return agrees;
+}
+
 Test(isa_scan, equals_the_decoder)
 {
     enum { BATCHES = 200, MOST_RANGES = 100 };
@@ -129,12 +143,15 @@ Test(isa_scan, equals_the_decoder)
             size_t count = batch % MOST_RANGES;
             for (size_t i = 0; i < count; i++)
                 ranges[i] = random_range(&state, isa);
-            isa_scan(isa, ranges, count);
-            for (size_t i = 0; i < count; i++) {
-                if (!decoder_agrees(isa, &ranges[i]))
-                    cr_assert_fail("%s, batch %zu, range %zu", processors[p], batch, i);
+            bool agrees = scan_agrees(isa, ranges, count);
+            /* What is remembered of these bytes holds for this family and wave size only. */
+            for (size_t i = 0; i < count; i++)
+                ranges[i].wave64 ^= i % 2;
+            agrees &= scan_agrees(isa, ranges, count);
+            agrees &= scan_agrees(isa_for_processor(processors[p / 2]), ranges, count);
+            cr_assert(agrees, "%s, batch %zu", processors[p], batch);
+            for (size_t i = 0; i < count; i++)
                 free((void *)(ranges[i].code - 1));
-            }
         }
     }
 }
