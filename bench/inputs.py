@@ -91,10 +91,11 @@ def part_source(seed: int, is_last: bool) -> str:
 def large_link(count: int = 1000) -> list[pathlib.Path]:
     """Compiled objects of 100 functions each. Calls cross the files of each group of ten."""
     def make(folder: pathlib.Path) -> None:
-        templates = [compile_c(part_source(seed, seed == 9), folder, "-fstack-size-section")
-                     for seed in range(10)]
+        # Enough that no cache of decoded instructions holds them all.
+        templates = [compile_c(part_source(seed, seed % 10 == 9), folder, "-fstack-size-section")
+                     for seed in range(100)]
         for part in range(count):
-            write_copy(templates[part % 10], folder, part, part + 1)
+            write_copy(templates[part % 100], folder, part, part + 1)
 
     return objects_in(cached(f"link-{count}", make))
 

@@ -100,6 +100,9 @@ static bool read_value(struct reader *reader, const struct level *level, unsigne
 {
     struct msgpack *stream = &reader->stream;
     size_t start = stream->pos;
+    if (level->keys[key].type == METADATA_NUMBER &&
+        msgpack_accept_small_number(stream, &result->number))
+        return true;
     struct msgpack_value value;
     msgpack_read(stream, &value);
     if (!has_type(&value, level->keys[key].type)) {

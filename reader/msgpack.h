@@ -67,6 +67,16 @@ static inline bool msgpack_has_more(const struct msgpack *stream)
     return !stream->error && stream->pos < stream->bytes.size;
 }
 
+/* Reads the next value if it is a number that one byte holds, as most are. */
+static inline bool msgpack_accept_small_number(struct msgpack *stream, uint64_t *number)
+{
+    enum { LARGEST = 0x7f };
+    if (!msgpack_has_more(stream) || stream->bytes.data[stream->pos] > LARGEST)
+        return false;
+    *number = stream->bytes.data[stream->pos++];
+    return true;
+}
+
 /* Passes over the next value if it is `text` in its shortest form, without decoding it. */
 static inline bool msgpack_accept_short_string(struct msgpack *stream, struct bytes text)
 {
