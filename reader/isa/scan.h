@@ -27,9 +27,9 @@ struct isa_range {
     bool wave64;
 
     /* Set by isa_scan(). */
-    struct isa_usage usage;
-    size_t decoded;        /* the offset of the first undecodable word, or `size` */
     bool has_stray_branch; /* to anywhere but the start of an instruction, or `decoded` */
+    struct isa_usage usage;
+    size_t decoded; /* the offset of the first undecodable word, or `size` */
 };
 
 /* Pass all the functions of a code object at once: they are read side by side. Thread-safe. */
