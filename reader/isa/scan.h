@@ -27,7 +27,7 @@ struct isa_range {
     bool wave64;
 
     /* Set by isa_scan(). */
-    bool has_stray_branch; /* to anywhere but the start of an instruction, or `decoded` */
+    bool has_stray_branch; /* to anywhere but the start of one of its instructions */
     struct isa_usage usage;
     size_t decoded; /* the offset of the first undecodable word, or `size` */
 };

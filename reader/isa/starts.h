@@ -8,7 +8,7 @@
 
 enum { START_OF_BRANCH = 0x80, STARTS_PER_STEP = 64 };
 
-/* The bytes that a range's marks take, in whole steps and with at least one to spare. */
+/* The bytes that a range's marks take, in whole steps. */
 static inline size_t starts_size(size_t range_size)
 {
     return (range_size / 4 / STARTS_PER_STEP + 1) * STARTS_PER_STEP;
@@ -20,5 +20,5 @@ static inline uint8_t start_mark(enum isa_op op, unsigned length)
     return (uint8_t)(length / 4 | (is_branch ? START_OF_BRANCH : 0));
 }
 
-/* Whether some branch leads anywhere but to a start, or to the end of what was decoded. */
-bool starts_miss_a_branch(uint8_t *starts, const struct isa_range *range);
+/* Whether some branch leads anywhere but to a start. */
+bool starts_miss_a_branch(const uint8_t *starts, const struct isa_range *range);
