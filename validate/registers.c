@@ -43,6 +43,34 @@ static void vgpr_underallocated(struct check *check, const struct unit_kernel *k
         compare_vgprs(check, kernel, needs, RESOURCE_VGPR, grant->figures.vgprs, "");
 }
 
+/* clang 14 leaves out the XNACK mask unless the target says xnack+, and few GPUs run with it on. */
+static bool fits_without_xnack(const struct unit *unit, const struct needs *needs,
+                               const struct hardware *hardware, uint64_t granted)
+{
+    bool vcc = needs->facts[AT_LEAST] & TRAIT_VCC;
+    bool flat_scratch = needs->facts[AT_LEAST] & TRAIT_FLAT_SCRATCH;
+    unsigned mask = hardware_reserved_sgprs(hardware, vcc, flat_scratch, true) -
+                    hardware_reserved_sgprs(hardware, vcc, flat_scratch, false);
+    uint64_t needed = needs->of[RESOURCE_SGPR].figure[AT_LEAST];
+    return unit->target.xnack == FEATURE_ANY && needed > granted && needed - mask <= granted;
+}
+
+static void sgpr_underallocated(struct check *check, const struct unit_kernel *kernel,
+                                const struct needs *needs, const struct hardware *hardware)
+{
+    uint64_t granted = kernel->kernel->grant.figures.sgprs;
+    bool is_conditional = fits_without_xnack(check->unit, needs, hardware, granted);
+    struct finding *finding =
+        shortfall_report(check, kernel, &needs->of[RESOURCE_SGPR],
+                         (struct allowance){RULE_SGPR_UNDERALLOCATED, RESOURCE_SGPR, granted,
+                                            is_conditional ? ", enough only with XNACK off," : "",
+                                            ".amdhsa_next_free_sgpr"});
+    if (!is_conditional)
+        return;
+    finding->severity = SEVERITY_WARNING;
+    finding->fix = "build for xnack- or for xnack+, or with a newer compiler";
+}
+
 void validate_registers(struct check *check, const struct unit_kernel *kernel)
 {
     const struct hardware *hardware = target_hardware(&check->unit->target);
@@ -51,8 +79,5 @@ void validate_registers(struct check *check, const struct unit_kernel *kernel)
     struct needs own;
     const struct needs *needs = shortfall_needs_to_cover(check, kernel, &own);
     vgpr_underallocated(check, kernel, needs, hardware);
-    shortfall_report(check, kernel, &needs->of[RESOURCE_SGPR],
-                     (struct allowance){RULE_SGPR_UNDERALLOCATED, RESOURCE_SGPR,
-                                        kernel->kernel->grant.figures.sgprs, "",
-                                        ".amdhsa_next_free_sgpr"});
+    sgpr_underallocated(check, kernel, needs, hardware);
 }
