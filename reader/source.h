@@ -45,8 +45,8 @@ void source_ask(source_query_list *queries, struct arena *arena, const struct co
 
 /*
  * Answers the queries image by image. Each image's debug information is taken off `*room`, in
- * bytes, and none is opened once that is 0. Returns how many queries were left out for that.
- * Damage costs only the answers.
+ * bytes, and none is opened once that is 0. Returns how many queries were left out for that,
+ * or because no process could be started. Damage costs only the answers.
  */
 size_t source_locate(source_query_list queries, uint64_t *room, struct arena *arena);
 

@@ -128,7 +128,9 @@ static void print_findings(FILE *out, struct report *report)
     FOR_EACH (problem, problems)
         print_problem(&printer, *problem);
     if (report->unlocated)
-        fputs("note: some source lines were not read, to save time; see --source-lines\n", out);
+        fputs("note: some source lines were not read, for want of time or of a process; see "
+              "--source-lines\n",
+              out);
     if (!report->is_quiet)
         fprintf(out, "%s\n", report_summarize(report, &printer.arena));
     arena_release(&printer.arena);

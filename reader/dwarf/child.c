@@ -174,28 +174,30 @@ static struct bytes read_to_end(int descriptor, struct arena *arena)
     return (struct bytes){bytes.items, bytes.count};
 }
 
-static struct bytes run_child(int request, struct arena *arena)
+static bool run_child(int request, struct bytes *answers, struct arena *arena)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
-        return (struct bytes){0};
+        return false;
     pid_t child = start_child(request, ends[1]);
     close(ends[1]);
-    struct bytes answers = read_to_end(ends[0], arena);
+    *answers = read_to_end(ends[0], arena);
     close(ends[0]);
     if (child)
         TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-    return answers;
+    return child != 0;
 }
 
-void child_ask(struct bytes image, source_query_list queries, struct arena *arena)
+bool child_ask(struct bytes image, source_query_list queries, struct arena *arena)
 {
     FILE *request = write_request(image, queries);
     if (!request)
-        return;
+        return false;
     SCOPED(arena_release) struct arena scratch = {0};
-    struct cursor c = cursor_at(run_child(fileno(request), &scratch), 0);
+    struct cursor c = {0};
+    bool has_run = run_child(fileno(request), &c.bytes, &scratch);
     fclose(request);
     for (size_t i = 0; i < queries.count && cursor_has_more(&c); i++)
         *queries.items[i].answer = receive_location(&c, arena);
+    return has_run;
 }

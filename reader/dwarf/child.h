@@ -6,5 +6,5 @@
 
 #include "reader/source.h"
 
-/* Answers what it can of `queries`, which are all about `image`. */
-void child_ask(struct bytes image, source_query_list queries, struct arena *arena);
+/* Answers what it can of `queries`, which are all about `image`. False if no child could start. */
+bool child_ask(struct bytes image, source_query_list queries, struct arena *arena);

@@ -43,14 +43,12 @@ static size_t locate_in_image(source_query_list queries, uint64_t *room, struct 
     struct error *err = elf_open(&elf, image->bytes, &scratch);
     uint64_t size = err ? 0 : debug_sections_size(&elf);
     error_free(err);
-    size_t left_out = size && !*room ? queries.count : 0;
-    if (size && *room) {
-        child_ask(image->bytes, queries, arena);
+    bool is_answered = !size || (*room && child_ask(image->bytes, queries, arena));
+    if (size)
         *room -= min_u64(*room, min_u64(size, UINT32_MAX) + BYTES_PER_PROCESS);
-    }
     if (image->is_mapped)
         input_file_drop_pages(image->bytes);
-    return left_out;
+    return is_answered ? 0 : queries.count;
 }
 
 size_t source_locate(source_query_list queries, uint64_t *room, struct arena *arena)
