@@ -11,7 +11,7 @@ struct builder {
     edge_list edges;
     uint32_t *facts;    /* by function node */
     bool *is_pinned;    /* likewise: proven or stated edges stand for all its indirect calls */
-    index_list jumpers; /* nodes whose odd return is an indirect tail call; may hold repeats */
+    index_list jumpers; /* nodes whose odd return is an indirect tail call */
 };
 
 void builder_add_call(struct builder *builder, uint32_t caller, uint32_t callee,
@@ -19,6 +19,9 @@ void builder_add_call(struct builder *builder, uint32_t caller, uint32_t callee,
 
 /* Lets the calls that lead to `junction` go on to `node`. */
 void builder_join(struct builder *builder, uint32_t junction, uint32_t node);
+
+/* Fills `jumpers`. */
+void builder_find_jumpers(struct builder *builder);
 
 /* Sets FACT_OWN_LDS in the possible view. Needs both views. */
 void builder_mark_own_lds(struct builder *builder);

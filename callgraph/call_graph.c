@@ -36,14 +36,6 @@ static void add_or_merge(struct builder *builder, uint32_t caller, const struct 
     }
 }
 
-/* A function that leaves through another pair than the one its caller linked does not return. */
-static void compare_links(struct builder *builder, const struct node_call *call)
-{
-    pair_mark odd_return = builder->unit->nodes.items[call->callee].odd_return;
-    if (odd_return && call->link && call->link != odd_return)
-        *LIST_PUSH(&builder->scratch, builder->jumpers) = call->callee;
-}
-
 static void add_direct_calls(struct builder *builder)
 {
     const struct unit *unit = builder->unit;
@@ -52,12 +44,10 @@ static void add_direct_calls(struct builder *builder)
         const struct node *node = &unit->nodes.items[caller];
         for (uint32_t i = 0; i < node->call_count; i++) {
             const struct node_call *call = &node->calls[i];
-            if (call->callee != NO_NODE) {
+            if (call->callee != NO_NODE)
                 add_or_merge(builder, caller, call, last_edge_to);
-                compare_links(builder, call);
-            } else if (!call->is_null) {
+            else if (!call->is_null)
                 builder->facts[caller] |= FACT_UNKNOWN_CALLEE;
-            }
         }
     }
 }
@@ -101,6 +91,7 @@ struct call_graph *call_graph_build(struct unit *unit)
     builder.is_pinned = ARENA_NEW(&builder.scratch, bool, function_count);
 
     add_direct_calls(&builder);
+    builder_find_jumpers(&builder);
     builder_add_constructors(&builder);
     calls->possible = calls->proven = build_view(&builder, function_count);
     if (indirect || builder.jumpers.count)

@@ -26,7 +26,8 @@ enum trait {
     TRAIT_TOUCHES_LDS = 1 << 5,
     TRAIT_UNREAD = 1 << 6, /* some or all of it is unknown, so its figures are lower bounds */
     TRAIT_UNKNOWN_FRAME = 1 << 7,   /* frame_bytes is a lower bound */
-    TRAIT_RELIES_ON_STACK = 1 << 8, /* a kernel's own access, behind no test of the address space */
+    TRAIT_RELIES_ON_STACK = 1 << 8, /* a kernel's own code accesses it */
+    TRAIT_TESTS_FOR_STACK = 1 << 9, /* it may ask whether a flat pointer leads there */
 };
 
 enum workgroup_mode { MODE_UNKNOWN, MODE_CU, MODE_FULL_SIMD };

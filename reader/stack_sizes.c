@@ -1,8 +1,8 @@
 #include "reader/stack_sizes.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "reader/code_object.h"
 
 static void read_section(struct code_object *object, const struct section *section)
@@ -33,22 +33,16 @@ void stack_sizes_read(struct code_object *object)
             read_section(object, section);
 }
 
-/* A constructor or destructor has several names, which differ in the digit after C or D. */
-static bool are_variants(const char *a, const char *b)
-{
-    size_t i = 0;
-    while (a[i] && a[i] == b[i])
-        i++;
-    return i > 2 && strncmp(a, "_Z", 2) == 0 && (a[i - 1] == 'C' || a[i - 1] == 'D') &&
-           isdigit((unsigned char)a[i]) && isdigit((unsigned char)b[i]) &&
-           strcmp(a + i + 1, b + i + 1) == 0;
-}
-
-/* A linker that folds functions with equal code keeps the entry of only one of them. */
+/*
+ * A linker that folds functions with equal code keeps the entry of only one of them. The variants
+ * of a constructor or destructor are one function, and demangle alike.
+ */
 static bool may_be_folded(const struct function *function)
 {
+    SCOPED(arena_release) struct arena scratch = {0};
     for (const struct alias *alias = function->aliases; alias; alias = alias->next)
-        if (alias->symbol->type == STT_FUNC && !are_variants(alias->symbol->name, function->name))
+        if (alias->symbol->type == STT_FUNC && strcmp(text_demangle(&scratch, alias->symbol->name),
+                                                      text_demangle(&scratch, function->name)) != 0)
             return true;
     return false;
 }

@@ -125,15 +125,15 @@ static void stack_unknown(struct check *check, const struct unit_kernel *kernel)
     /* A function that was not read at all is reported as not analysed. */
     if (!callee || !(callee->summary->traits & TRAIT_TOUCHES_STACK))
         return;
-    struct finding *finding =
-        check_report_kernel(check, RULE_STACK_UNKNOWN, kernel->kernel,
-                            "does not account for the stack of '%s', and nothing records its size",
-                            check_name(check, callee->name));
-    finding->fix =
-        callee->stack_size
-            ? "check the objects, or link without --icf: functions that share their code "
-              "keep one record of their frames"
-            : "rebuild with -fstack-size-section, which records each frame";
+    bool may_be_folded = callee->stack_size != NULL;
+    struct finding *finding = check_report_kernel(
+        check, RULE_STACK_UNKNOWN, kernel->kernel, "does not account for the stack of '%s', %s",
+        check_name(check, callee->name),
+        may_be_folded ? "which has several names but one recorded frame"
+                      : "and nothing records its size");
+    finding->fix = may_be_folded
+                       ? "if the link used --icf, the frames may differ; check the objects"
+                       : "rebuild with -fstack-size-section, which records each frame";
     check_show_chain(check, finding, chain, NO_RESOURCE);
 }
 
@@ -142,7 +142,8 @@ static void stack_absent(struct check *check, const struct unit_kernel *kernel)
 {
     const struct function *function = kernel->kernel->function;
     if (!function || !(function->summary->traits & TRAIT_RELIES_ON_STACK) ||
-        kernel->kernel->grant.figures.stack_bytes)
+        kernel->kernel->grant.figures.stack_bytes ||
+        (kernel->needs.facts[AT_MOST] & (TRAIT_TESTS_FOR_STACK | FACT_UNKNOWN_CALLEE)))
         return;
     struct finding *finding =
         check_report_kernel(check, RULE_STACK_UNDERALLOCATED, kernel->kernel,

@@ -107,12 +107,26 @@ static void note_links_by_hand(struct walker *walker)
             walker->progress.call_links |= scalar_bit(fact->location >> LANE_BITS);
 }
 
+/* Assembly may move its return address to where the next function expects it. */
+static pair_mark moved_link(struct walker *walker)
+{
+    struct facts facts = state_facts(&walker->state);
+    FOR_EACH (fact, facts) {
+        unsigned holder = fact->location >> LANE_BITS;
+        if (holder < FIRST_VGPR && fact->kind == VALUE_RETURN && fact->number != holder)
+            return (pair_mark)(holder + 1);
+    }
+    return 0;
+}
+
 static struct transfer *leave(struct walker *walker, struct reference to)
 {
     walker->progress.has_returned = true;
     if (walker->function->kernel && walker->targets.count && starts_function(walker, to.address))
         note_links_by_hand(walker);
-    return add_transfer(walker, to, frame_is_released(walker));
+    struct transfer *transfer = add_transfer(walker, to, frame_is_released(walker));
+    transfer->call.link = moved_link(walker);
+    return transfer;
 }
 
 /* Returns the tail call that it makes, or NULL if it stays in the function. */

@@ -212,8 +212,10 @@ void frame_summarize(const struct walker *walker, unsigned wave_size, struct sum
     bool is_dynamic = uses_llvm_stack && allocates_dynamically(walker);
     if (is_dynamic)
         summary->traits |= TRAIT_DYNAMIC_ALLOCATION | TRAIT_TOUCHES_STACK;
-    if (kernel && stack->is_touched && !progress->is_sweeping && !may_test_address_space(walker))
+    if (kernel && stack->is_touched && !progress->is_sweeping)
         summary->traits |= TRAIT_RELIES_ON_STACK;
+    if (may_test_address_space(walker))
+        summary->traits |= TRAIT_TESTS_FOR_STACK;
     /* Accesses above the pointer are arguments, which count towards the callee's frame. */
     if (kernel && (is_dynamic || stack->is_passed_on)) {
         summarize_pointer(walker, is_dynamic ? stack->first_pointer : stack->pointer, wave_size,
