@@ -118,16 +118,19 @@ def small_function_link() -> list[pathlib.Path]:
 
 
 def huge_code_object() -> pathlib.Path:
-    """One linked code object of 4,000 long kernels."""
+    """One linked code object of 4,000 long kernels, no two with the same bytes."""
+    mark = 0x7E57C0DE
+
     def make(folder: pathlib.Path) -> None:
         rng = random.Random(1)
         body = "".join(f"if (p[{i}] > x) x = x * p[i + {rng.randrange(999)}] + {i}.5f / x;"
                        f" p[i + {rng.randrange(999)}] = x;" for i in range(300))
         kernels = (f"__attribute__((amdgpu_kernel)) void k{THIS}_{k}(float *p, int i, float x)"
-                   f" {{ {body} }}" for k in range(4))
+                   f" {{ {body} ((int *)p)[{k}] = {mark}; }}" for k in range(4))
         template = compile_c("\n".join(kernels), folder)
         for part in range(1000):
-            write_copy(template, folder, part, part)
+            own = template.replace(mark.to_bytes(4, "little"), part.to_bytes(4, "little"))
+            write_copy(own, folder, part, part)
         run(["ld.lld-22", "-shared", *objects_in(folder), "-o", "huge.so"], folder)
         for path in objects_in(folder):
             path.unlink()

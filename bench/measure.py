@@ -28,7 +28,7 @@ def require_success(command: Command, status: int) -> None:
 
 def wall_seconds(command: Command) -> float:
     arguments = [str(word) for word in command]
-    discard = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    discard = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_WRONLY, 0) for fd in (1, 2)]
     start = time.perf_counter()
     _, status = os.waitpid(os.posix_spawnp(arguments[0], arguments, os.environ,
                                            file_actions=discard), 0)
@@ -41,7 +41,7 @@ def peak_megabytes(command: Command) -> float:
     """Through GNU time, because a child of this process would inherit this one's peak."""
     with tempfile.NamedTemporaryFile("r") as log:
         done = subprocess.run(["/usr/bin/time", "-q", "-f", "%M", "-o", log.name, *command],
-                              stdout=subprocess.DEVNULL, check=False)
+                              stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
         require_success(command, done.returncode)
         return int(log.read()) * 1024 / 1e6
 
