@@ -1,4 +1,5 @@
 """The benchmarks' inputs. Each is made once, and kept in build/bench."""
+import os
 import pathlib
 import random
 import shutil
@@ -53,6 +54,12 @@ def objects_in(folder: pathlib.Path) -> list[pathlib.Path]:
 def library(package: str, name: str) -> pathlib.Path:
     files = subprocess.check_output(["dpkg", "-L", package], text=True).splitlines()
     return pathlib.Path(next(file for file in files if pathlib.Path(file).name == name))
+
+
+def evict(path: pathlib.Path) -> None:
+    """Whoever reads it next decides how large the pieces are in which Linux caches it."""
+    with path.open("rb") as file:
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def extracted(path: pathlib.Path) -> list[pathlib.Path]:

@@ -51,6 +51,10 @@ def library_cases(scratch: pathlib.Path) -> Iterator[Case]:
     sparse = inputs.library("librocsparse0", "librocsparse.so.0")
     objects = inputs.extracted(sparse)
     peer = readelf(objects)
+    inputs.evict(sparse)
+    subprocess.run(["cat", sparse], stdout=subprocess.DEVNULL, check=True)
+    yield Case("librocsparse, cached in large pages", [sparse], peer, "25x")
+    inputs.evict(sparse)
     yield Case("librocsparse", [sparse], peer, "25x")
     yield Case("librocsparse", [sparse], Peer("comgr", (inputs.comgr_walker(), *objects)), "4x")
     yield from report_cases("librocsparse", [sparse], peer, scratch,

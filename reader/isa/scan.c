@@ -15,7 +15,7 @@
 #include "reader/isa/plan.h"
 #include "reader/isa/starts.h"
 
-enum { STREAMS = 6, ROUNDS = 64, CACHE_LINE = 64, PREFETCH_BYTES = 16384 };
+enum { STREAMS = 8, ROUNDS = 64, CACHE_LINE = 64, PREFETCH_BYTES = 16384 };
 
 enum bank { SGPRS, FLAT_SCRATCH, VCC, VGPRS, AGPRS, BANK_COUNT };
 
