@@ -4,6 +4,7 @@
 #include "base/input_file.h"
 #include "base/name_map.h"
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "reader/dwarf/child.h"
 #include "reader/dwarf/sections.h"
 
@@ -17,7 +18,16 @@ void source_ask(source_query_list *queries, struct arena *arena, const struct co
         *LIST_PUSH(arena, *queries) = (struct source_query){site, answer};
 }
 
-typedef LIST(source_query_list *) batch_list;
+/* The queries about one image. */
+struct batch {
+    const struct image *image;
+    source_query_list queries;
+    struct arena answers;
+    bool is_wanted; /* it has debug information, and there is room to read it */
+    bool is_left_out;
+};
+
+typedef LIST(struct batch *) batch_list;
 
 static batch_list group_by_image(source_query_list queries, struct arena *arena)
 {
@@ -27,37 +37,48 @@ static batch_list group_by_image(source_query_list queries, struct arena *arena)
         struct bytes key = {(const uint8_t *)&query->site->image, sizeof(void *)};
         void **slot = name_map_insert(&by_image, arena, key);
         if (!*slot)
-            *LIST_PUSH(arena, batches) = *slot = ARENA_NEW(arena, source_query_list, 1);
-        source_query_list *batch = *slot;
-        *LIST_PUSH(arena, *batch) = *query;
+            *LIST_PUSH(arena, batches) = *slot = ARENA_NEW(arena, struct batch, 1);
+        struct batch *batch = *slot;
+        batch->image = query->site->image;
+        *LIST_PUSH(arena, batch->queries) = *query;
     }
     return batches;
 }
 
-/* Returns how many of the queries, all about one image, were left out. */
-static size_t locate_in_image(source_query_list queries, uint64_t *room, struct arena *arena)
+static void take_room(struct batch *batch, uint64_t *room)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    const struct image *image = queries.items[0].site->image;
     struct elf elf;
-    struct error *err = elf_open(&elf, image->bytes, &scratch);
+    struct error *err = elf_open(&elf, batch->image->bytes, &scratch);
     uint64_t size = err ? 0 : debug_sections_size(&elf);
     error_free(err);
-    bool is_answered = !size || (*room && child_ask(image->bytes, queries, arena));
+    batch->is_wanted = size && *room;
+    batch->is_left_out = size && !*room;
     if (size)
         *room -= min_u64(*room, min_u64(size, UINT32_MAX) + BYTES_PER_PROCESS);
-    if (image->is_mapped)
-        input_file_drop_pages(image->bytes);
-    return is_answered ? 0 : queries.count;
+}
+
+static void locate_batch(void *batches, size_t index)
+{
+    struct batch *batch = ((batch_list *)batches)->items[index];
+    if (batch->is_wanted)
+        batch->is_left_out = !child_ask(batch->image->bytes, batch->queries, &batch->answers);
+    if (batch->image->is_mapped)
+        input_file_drop_pages(batch->image->bytes);
 }
 
 size_t source_locate(source_query_list queries, uint64_t *room, struct arena *arena)
 {
     SCOPED(arena_release) struct arena scratch = {0};
     batch_list batches = group_by_image(queries, &scratch);
-    size_t left_out = 0;
     FOR_EACH (batch, batches)
-        left_out += locate_in_image(**batch, room, arena);
+        take_room(*batch, room);
+    parallel_for(batches.count, locate_batch, &batches);
+    size_t left_out = 0;
+    FOR_EACH (batch, batches) {
+        left_out += (*batch)->is_left_out ? (*batch)->queries.count : 0;
+        arena_adopt(arena, &(*batch)->answers);
+    }
     return left_out;
 }
 
