@@ -85,27 +85,26 @@ static void mark_interior(struct walker *walker, const struct run *run, unsigned
     }
 }
 
-/* Blocks often follow each other, so the guesses outlast a visit. */
-static void guess_from(struct walker *walker, const struct run *run)
+/* Needs 8 bytes of code. Blocks often follow each other, so the guesses outlast a visit. */
+static const struct digest *guess_next(struct walker *walker, const struct run *run)
 {
     struct guesses *guesses = &walker->guesses;
+    size_t index = ((uintptr_t)run->code.data - (uintptr_t)guesses->code) / 4;
+    if (index < guesses->count)
+        return guesses->digests[index];
+    size_t words = min_u64(run->code.size / 4 - 1, (run->limit - run->address) / 4 + 1);
     guesses->code = run->code.data;
-    guesses->size = min_u64(min_u64(4 * COUNT_OF(guesses->digests), run->code.size - 4),
-                            run->limit - run->address + 3) &
-                    ~3ULL;
+    guesses->count = min_u64(words, COUNT_OF(guesses->digests));
     digest_guess(walker->digests, digest_decoder_id(&walker->decoder), guesses->code,
-                 guesses->size / 4, guesses->digests);
+                 guesses->count, guesses->digests);
+    return guesses->digests[0];
 }
 
 static const struct digest *fetch(struct walker *walker, struct run *run)
 {
     walker->vgpr_msb = walker->decoder.vgpr_msb;
     if (run->code.size >= 8 && !walker->vgpr_msb) {
-        if ((uintptr_t)run->code.data - (uintptr_t)walker->guesses.code >= walker->guesses.size)
-            guess_from(walker, run);
-        const struct digest *guess =
-            walker->guesses
-                .digests[((uintptr_t)run->code.data - (uintptr_t)walker->guesses.code) / 4];
+        const struct digest *guess = guess_next(walker, run);
         if (digest_is_of(guess, digest_decoder_id(&walker->decoder), load_le(run->code.data, 8)))
             return guess;
     }

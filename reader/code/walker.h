@@ -107,7 +107,7 @@ struct carry {
 /* See digest_guess(). Each is checked before use, so none is ever stale. */
 struct guesses {
     const uint8_t *code;
-    size_t size;
+    size_t count;
     const struct digest *digests[64];
 };
 
