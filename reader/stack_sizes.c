@@ -40,9 +40,10 @@ void stack_sizes_read(struct code_object *object)
 static bool may_be_folded(const struct function *function)
 {
     SCOPED(arena_release) struct arena scratch = {0};
+    const char *name = function->aliases ? text_demangle(&scratch, function->name) : NULL;
     for (const struct alias *alias = function->aliases; alias; alias = alias->next)
-        if (alias->symbol->type == STT_FUNC && strcmp(text_demangle(&scratch, alias->symbol->name),
-                                                      text_demangle(&scratch, function->name)) != 0)
+        if (alias->symbol->type == STT_FUNC &&
+            strcmp(text_demangle(&scratch, alias->symbol->name), name) != 0)
             return true;
     return false;
 }
@@ -53,7 +54,9 @@ void stack_sizes_apply(struct code_object *object)
         struct function *function = function_at(object, entry->address);
         if (!function || function->address != entry->address)
             continue;
-        entry->is_lower_bound = !elf_is_relocatable(&object->elf) && may_be_folded(function);
+        entry->is_lower_bound = function->stack_size
+                                    ? function->stack_size->is_lower_bound
+                                    : !elf_is_relocatable(&object->elf) && may_be_folded(function);
         function->stack_size = entry;
     }
 }
