@@ -193,21 +193,14 @@ static void read_kernels(struct reader *reader, size_t start, uint64_t count)
                  min_u64(count, (stream->bytes.size - start) / SHORTEST_REAL_KERNEL));
     for (uint64_t i = 0; i < count && !stream->error; i++) {
         size_t kernel_start = stream->pos;
-        struct kernel_metadata *kernel = LIST_PUSH(&object->arena, object->metadata.kernels);
+        struct kernel_metadata kernel = {.note = reader->note};
         reader->arguments = &no_arguments;
-        kernel->note = reader->note;
-        kernel->keys = read_map(reader, &level, kernel->values);
-        kernel->arguments = reader->arguments;
-        kernel->encoded = bytes_slice(stream->bytes, kernel_start, stream->pos - kernel_start);
-        bytes_prefetch(stream->bytes, stream->pos + PREFETCH_DISTANCE, kernel->encoded.size);
+        kernel.keys = read_map(reader, &level, kernel.values);
+        kernel.arguments = reader->arguments;
+        kernel.encoded = bytes_slice(stream->bytes, kernel_start, stream->pos - kernel_start);
+        *LIST_PUSH(&object->arena, object->metadata.kernels) = kernel;
+        bytes_prefetch(stream->bytes, stream->pos + PREFETCH_DISTANCE, kernel.encoded.size);
     }
-}
-
-/* Kernels are read in place, so the room after the last must stay zeroed. */
-static void forget_kernels(struct metadata *metadata, size_t first)
-{
-    while (metadata->kernels.count > first)
-        metadata->kernels.items[--metadata->kernels.count] = (struct kernel_metadata){0};
 }
 
 /* Returns the stream as the note left it. */
@@ -220,7 +213,7 @@ static struct msgpack read_note(struct code_object *object, const struct note *n
     metadata.keys = read_map(&reader, &level, metadata.values);
     metadata.kernel_count = object->metadata.kernels.count - metadata.first_kernel;
     if (reader.stream.error)
-        forget_kernels(&object->metadata, metadata.first_kernel);
+        object->metadata.kernels.count = metadata.first_kernel;
     else
         *LIST_PUSH(&object->arena, object->metadata.notes) = metadata;
     return reader.stream;
