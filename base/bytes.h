@@ -9,6 +9,8 @@
 #include <stdint.h>
 #include <string.h>
 
+enum { CACHE_LINE_BYTES = 64 };
+
 struct bytes {
     const uint8_t *data;
     size_t size;
@@ -88,9 +90,8 @@ static inline bool bytes_take_decimal(struct bytes *text, uint64_t *number)
 /* Asks for as many of the `size` bytes from `offset` on as there are, ahead of their use. */
 static inline void bytes_prefetch(struct bytes b, uint64_t offset, size_t size)
 {
-    enum { CACHE_LINE = 64 };
     struct bytes rest = bytes_from(b, offset);
-    for (size_t i = 0; i < size && i < rest.size; i += CACHE_LINE)
+    for (size_t i = 0; i < size && i < rest.size; i += CACHE_LINE_BYTES)
         __builtin_prefetch(rest.data + i, 0, 2);
 }
 

@@ -1,5 +1,4 @@
-/* A function that leaves through another pair than the one that its caller linked does not return.
- */
+/* A function that leaves through another pair than its caller linked does not return. */
 #include "callgraph/builder.h"
 
 struct links {
@@ -10,10 +9,10 @@ struct links {
 
 static void add_link(struct links *links, uint32_t node, pair_mark link)
 {
-    pair_mark held = links->of_node[node];
-    if (!link || held == link || held == SEVERAL_PAIRS)
+    pair_mark joined = pair_marks_join(links->of_node[node], link);
+    if (joined == links->of_node[node])
         return;
-    links->of_node[node] = held ? SEVERAL_PAIRS : link;
+    links->of_node[node] = joined;
     *LIST_PUSH(links->arena, links->changed) = node;
 }
 

@@ -1,5 +1,6 @@
 #include "cli/filter.h"
 
+#include "reader/kernel.h"
 #include "reader/match.h"
 
 /* "ns::Tile<8>::run<float>" gives "ns::Tile::run". ABI tags go too. */
@@ -48,7 +49,7 @@ static bool is_short_for(const char *wanted, const struct spellings *name)
 static bool names_descriptor(const char *glob, struct spellings *name)
 {
     struct bytes text = bytes_of_string(glob);
-    struct bytes suffix = BYTES_LITERAL(".kd");
+    struct bytes suffix = DESCRIPTOR_SUFFIX;
     return bytes_end_with(text, suffix) &&
            match_name(arena_string(name->arena, bytes_slice(text, 0, text.size - suffix.size)),
                       name);

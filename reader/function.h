@@ -37,6 +37,11 @@ typedef uint8_t pair_mark;
 
 enum { SEVERAL_PAIRS = UINT8_MAX };
 
+static inline pair_mark pair_marks_join(pair_mark a, pair_mark b)
+{
+    return !a || a == b ? b : !b ? a : SEVERAL_PAIRS;
+}
+
 struct call {
     struct reference callee;
     uint64_t site;  /* the instruction's address; 0 when only a record tells of the call */

@@ -6,8 +6,6 @@
 #include "base/numbers.h"
 #include "reader/code_object.h"
 
-#define DESCRIPTOR_SUFFIX BYTES_LITERAL(".kd")
-
 /* Before the link, the offset is a relocation: its symbol plus addend, less the field's place. */
 static uint64_t find_entry(const struct kernel *kernel)
 {

@@ -6,6 +6,8 @@
 
 enum { STT_AMDGPU_HSA_KERNEL = 10, DESCRIPTOR_ALIGNMENT = 64, ENTRY_ALIGNMENT = 256 };
 
+#define DESCRIPTOR_SUFFIX BYTES_LITERAL(".kd")
+
 struct kernel {
     const char *name; /* the symbol without ".kd" */
     const struct code_object *object;

@@ -65,7 +65,7 @@ static void offer_symbol(struct comparison *comparison, const struct symbol *sym
 {
     struct bytes name = bytes_of_string(symbol->name);
     struct bytes kernel_suffix =
-        symbol->type == STT_AMDGPU_HSA_KERNEL ? BYTES_LITERAL("") : BYTES_LITERAL(".kd");
+        symbol->type == STT_AMDGPU_HSA_KERNEL ? BYTES_LITERAL("") : DESCRIPTOR_SUFFIX;
     struct wanted *wanted = wanted_without(comparison, name, kernel_suffix);
     if (wanted) {
         wanted->has_kernel = true;

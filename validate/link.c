@@ -84,7 +84,7 @@ static void duplicate_symbols(struct check *check)
         *name_map_insert(&names, &scratch, bytes_of_string(clash->second.symbol->name)) = clash;
     FOR_EACH (clash, check->unit->clashes) {
         struct bytes name = bytes_of_string(clash->second.symbol->name);
-        struct bytes suffix = BYTES_LITERAL(".kd");
+        struct bytes suffix = DESCRIPTOR_SUFFIX;
         if (!bytes_end_with(name, suffix) ||
             !name_map_find(&names, bytes_slice(name, 0, name.size - suffix.size)))
             duplicate_symbol(check, clash);

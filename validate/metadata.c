@@ -85,7 +85,7 @@ static void entry_without_descriptor(struct check *check, const struct code_obje
         return;
     }
     if (code_object_has_defect(object, DEFECT_DESCRIPTOR) || object->stray_descriptors.count ||
-        (bytes_end_with(symbol, BYTES_LITERAL(".kd")) && is_defined_elsewhere(check->unit, symbol)))
+        (bytes_end_with(symbol, DESCRIPTOR_SUFFIX) && is_defined_elsewhere(check->unit, symbol)))
         return;
     struct finding *finding = check_report(
         check, RULE_DESCRIPTOR_MISSING, object->name,
@@ -93,7 +93,7 @@ static void entry_without_descriptor(struct check *check, const struct code_obje
         BYTES_ARG(symbol));
     finding->symbol = check_text(check, "%.*s", BYTES_ARG(metadata->values[KERNEL_NAME].bytes));
     bool may_be_collected =
-        !elf_is_relocatable(&object->elf) && bytes_end_with(symbol, BYTES_LITERAL(".kd"));
+        !elf_is_relocatable(&object->elf) && bytes_end_with(symbol, DESCRIPTOR_SUFFIX);
     finding->fix =
         may_be_collected
             ? "give the kernel protected visibility, or --gc-sections and strip remove it"

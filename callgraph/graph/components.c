@@ -14,8 +14,7 @@ static index_list peel_sources(struct arena *arena, const struct graph *graph, u
     bool *is_peeled = ARENA_NEW(arena, bool, graph->node_count);
     FOR_EACH (edge, graph->edges)
         edges_in[edge->to] += edge->from != edge->to;
-    /* Following each source as far as it frees others keeps neighbours together, and so in cache.
-     */
+    /* Following each source at once keeps neighbours together, and so in cache. */
     size_t followed = 0;
     for (uint32_t node = 0; node < graph->node_count; node++) {
         if (edges_in[node] == 0 && !is_peeled[node])

@@ -246,9 +246,8 @@ static int link_register_behind(struct walker *walker, const struct isa_operand 
 static void note_return(struct progress *progress, unsigned link)
 {
     progress->link_registers |= scalar_bit(link);
-    pair_mark mark = (pair_mark)(link + 1);
-    if (link != LINK_REGISTER && progress->odd_return != mark)
-        progress->odd_return = progress->odd_return ? SEVERAL_PAIRS : mark;
+    if (link != LINK_REGISTER)
+        progress->odd_return = pair_marks_join(progress->odd_return, (pair_mark)(link + 1));
 }
 
 static void set_pc(struct walker *walker)

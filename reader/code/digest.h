@@ -10,7 +10,6 @@
 #include "reader/isa/scan.h"
 
 enum {
-    CACHE_LINE_BYTES = 64,
     DIGEST_HASH_BITS = 15,
     MOST_DIGESTS = 1 << 14,
     ROLE_COUNT = ISA_ROLE_OTHER + 1,

@@ -1,6 +1,7 @@
 #include "reader/container/kernel_sample.h"
 
 #include "reader/elf.h"
+#include "reader/kernel.h"
 
 string_list kernel_sample(struct bytes code_object, struct arena *arena)
 {
@@ -14,7 +15,7 @@ string_list kernel_sample(struct bytes code_object, struct arena *arena)
         err = elf_read_symbols(&elf);
     for (size_t i = 0; !err && i < elf.symbols.count && names.count < KERNEL_SAMPLE_SIZE; i++) {
         struct bytes name = bytes_of_string(elf.symbols.items[i].name);
-        struct bytes suffix = BYTES_LITERAL(".kd");
+        struct bytes suffix = DESCRIPTOR_SUFFIX;
         if (bytes_end_with(name, suffix))
             *LIST_PUSH(arena, names) =
                 arena_string(arena, bytes_slice(name, 0, name.size - suffix.size));

@@ -4,9 +4,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/bytes.h"
 #include "reader/isa/starts.h"
-
-enum { CACHE_LINE = 64 };
 
 /* Returns false if the field is out of a lane's reach. */
 static bool fill_lane(struct plan_form *form, unsigned lane, const struct isa_field *field,
@@ -81,7 +80,8 @@ static struct plan_form *plan_build(const struct isa *isa, bool wave64)
     assert(root_of(isa)->position == PLAN_ROOT_SHIFT);
     size_t child_count = root_of(isa)->first_child + ((size_t)1 << root_of(isa)->bits);
     size_t size = isa->form_count * sizeof(struct plan_form) + child_count * sizeof(plan_step);
-    struct plan_form *forms = aligned_alloc(CACHE_LINE, size + CACHE_LINE - size % CACHE_LINE);
+    struct plan_form *forms =
+        aligned_alloc(CACHE_LINE_BYTES, size + CACHE_LINE_BYTES - size % CACHE_LINE_BYTES);
     if (!forms)
         return NULL;
     plan_step *children = (plan_step *)(forms + isa->form_count);

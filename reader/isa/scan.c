@@ -15,7 +15,7 @@
 #include "reader/isa/plan.h"
 #include "reader/isa/starts.h"
 
-enum { STREAMS = 8, ROUNDS = 64, CACHE_LINE = 64, PREFETCH_BYTES = 16384 };
+enum { STREAMS = 8, ROUNDS = 64, PREFETCH_BYTES = 16384 };
 
 enum bank { SGPRS, FLAT_SCRATCH, VCC, VGPRS, AGPRS, BANK_COUNT };
 
@@ -140,7 +140,7 @@ LANES_INLINE unsigned run_rounds(struct scanner *scanner, bool literal64, unsign
     for (*stuck = 0; rounds < ROUNDS && !*stuck; rounds++) {
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may point outside every range */
         __builtin_prefetch((const void *)scanner->prefetched, 0, 2);
-        scanner->prefetched += CACHE_LINE;
+        scanner->prefetched += CACHE_LINE_BYTES;
 #pragma GCC unroll 16
         for (unsigned i = 0; i < STREAMS; i++)
             if (!stream_advance(&scanner->streams[i], plan, literal64, &scanner->log[rounds].of[i]))
@@ -244,11 +244,6 @@ static uint16_t registers_logged(const struct scanner *scanner, unsigned index, 
     return peak < first ? 0 : (uint16_t)(peak - first + 1);
 }
 
-static uint16_t larger(uint16_t a, uint16_t b)
-{
-    return a > b ? a : b;
-}
-
 static void stream_finish(struct scanner *scanner, unsigned index)
 {
     const struct isa *isa = scanner->isa;
@@ -258,9 +253,9 @@ static void stream_finish(struct scanner *scanner, unsigned index)
     uint16_t agprs = registers_logged(scanner, index, AGPRS, ISA_CODE_FIRST_VECTOR + PLAN_AGPR);
 
     struct isa_usage *usage = &range->usage;
-    usage->sgprs = larger(usage->sgprs, sgprs);
-    usage->vgprs = larger(usage->vgprs, vgprs);
-    usage->agprs = larger(usage->agprs, agprs);
+    usage->sgprs = (uint16_t)max_u64(usage->sgprs, sgprs);
+    usage->vgprs = (uint16_t)max_u64(usage->vgprs, vgprs);
+    usage->agprs = (uint16_t)max_u64(usage->agprs, agprs);
     usage->traits |= scanner->traits.of[index][PLAN_TRAITS_LANE];
     usage->vcc |= registers_logged(scanner, index, VCC, ISA_VCC_LO) > 0;
     usage->flat_scratch |=
